@@ -1,0 +1,1 @@
+"""Shared working memory for AI agents."""
