@@ -1,0 +1,112 @@
+"""The CommonMark headings of a text, with where they stand."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+_BOM = "\ufeff"
+_FRONT_MATTER_OPEN = re.compile(rf"{_BOM}?---[ \t]*\r?\n")
+_FRONT_MATTER_CLOSE = re.compile(r"\n(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)")
+# YAML that is still a sound mapping after this many parser events is taken for one. Parsing
+# further could be slow: the cost of each event grows with the depth of nesting.
+_MAX_YAML_EVENTS = 2_000
+
+_UNDERLINE_END = re.compile(r"[-=][ \t\r]*$", re.MULTILINE)
+_LONE_RETURN = re.compile(r"\r(?!\n)")
+# A long run of what can open quotes and lists, on a line that is neither blank nor a rule.
+_DEEP_NESTING = re.compile(
+    r"(\n(?=[-+*>.)0-9 \t]{101})(?![> \t]{0,100}+(?:[ \t]*+|-[- \t]*+|\*[* \t]*+)\r?$).{100}).", re.MULTILINE
+)
+
+
+class Heading(NamedTuple):
+    """`start` is where the heading's first line starts, and `body_start` where its last line ends."""
+
+    level: int
+    text: str
+    line: int
+    start: int
+    body_start: int
+
+
+def outline(text: str) -> list[Heading]:
+    """Every heading after the front matter, in order, those in quotes and lists included."""
+    return [heading for heading, _ in scan_headings(text)]
+
+
+def scan_headings(text: str) -> Iterator[tuple[Heading, bool]]:
+    """Each heading, and whether it is nested in a quote or a list."""
+    if "#" not in text and not _UNDERLINE_END.search(text):
+        return
+    skipped = front_matter_end(text) or int(text.startswith(_BOM))
+    source = _parser_input(text[skipped:])
+    encoded = None if source.isascii() else source.encode()
+    byte, offset = 0, skipped - 1  # The parser's input starts with a newline of its own.
+    line, start = 1, 0
+    for level, first_byte, end_byte, nested in _heading_spans(source):
+        if encoded is None:
+            first, end = offset + first_byte, offset + end_byte
+        else:
+            first = offset + len(encoded[byte:first_byte].decode())
+            end = first + len(encoded[first_byte:end_byte].decode())
+            byte, offset = end_byte, end
+        line += text.count("\n", start, first)
+        start = text.rfind("\n", 0, first) + 1
+        body_start = text.find("\n", end - 1) + 1 or len(text)
+        yield Heading(level, _title(text[first:end], nested), line, start, body_start), nested
+
+
+def front_matter_end(text: str) -> int:
+    """The offset after a leading `---` block that holds a YAML mapping, or 0 if there is none."""
+    opening = _FRONT_MATTER_OPEN.match(text)
+    closing = opening and _FRONT_MATTER_CLOSE.search(text, opening.end() - 1)
+    if opening and closing and _is_yaml_mapping(text[opening.end() : closing.start() + 1]):
+        return closing.end()
+    return 0
+
+
+def _is_yaml_mapping(block: str) -> bool:
+    import yaml
+
+    # Events only: nothing is constructed, so tags run no code and aliases are never expanded.
+    try:
+        events = list(islice(yaml.parse(block, yaml.CSafeLoader), _MAX_YAML_EVENTS))
+    except yaml.YAMLError:
+        return False
+    return len(events) > 2 and isinstance(events[2], yaml.MappingStartEvent)
+
+
+def _parser_input(text: str) -> str:
+    """A newline, then the text with a few characters masked and none moved.
+
+    The parser would end a line at a lone `\\r`. It also pays for every open quote and list on
+    every line, so a letter is put in the way of nesting that goes past column 100.
+    """
+    return _DEEP_NESTING.sub(r"\1x", "\n" + _LONE_RETURN.sub(" ", text))
+
+
+def _heading_spans(source: str) -> Iterator[tuple[int, int, int, bool]]:
+    """The level, the UTF-8 range and the nesting of each heading."""
+    import pyromark
+
+    events: Iterator[tuple[Any, Any]] = pyromark.events_with_range(source, merge_text=True)
+    outer_block_end = 0
+    for event, span in events:
+        if "Start" in event:
+            nested = span["start"] < outer_block_end
+            if not nested:
+                outer_block_end = span["end"]
+            if "Heading" in (tag := event["Start"]):
+                yield int(tag["Heading"]["level"][1]), span["start"], span["end"], nested
+
+
+def _title(source: str, nested: bool) -> str:
+    """A heading's source without its marks or underline, on one line."""
+    lines = source.replace("\r", " ").rstrip(" \t\n").split("\n")
+    if len(lines) > 1:
+        margin = " \t>" if nested else " \t"
+        return " ".join(line.lstrip(margin).rstrip(" \t") for line in lines[:-1])
+    title = lines[0].lstrip("#")
+    unclosed = title.rstrip("#")
+    return (unclosed if unclosed.endswith((" ", "\t")) else title).strip(" \t")
