@@ -12,6 +12,7 @@ import re
 import sys
 import time
 import timeit
+from html import unescape
 from pathlib import Path
 
 import pyromark
@@ -22,14 +23,13 @@ HTML_HEADING = re.compile(r"<h([1-6])>(.*?)</h\1>", re.DOTALL)
 
 
 def headings_of(html: str) -> list[tuple[int, str]]:
-    return [(int(level), " ".join(inner.split())) for level, inner in HTML_HEADING.findall(html)]
+    return [(int(level), " ".join(unescape(inner).split())) for level, inner in HTML_HEADING.findall(html)]
 
 
 def agrees(markdown: str, html: str) -> bool:
     """An outline holds source text, so render each title, with the example's links, to compare it."""
-    links = "".join(
-        f"[{label}]: <{link['dest']}>\n" for label, link in pyromark.reference_definitions(markdown).items()
-    )
+    definitions = pyromark.reference_definitions(markdown.removeprefix("\ufeff"))
+    links = "".join(f"[{label}]: <{link['dest']}>\n" for label, link in definitions.items())
     titles = "".join(f"{'#' * heading.level} {heading.text} #\n" for heading in outline(markdown))
     return headings_of(pyromark.html(titles + links)) == headings_of(html)
 

@@ -1,7 +1,6 @@
 import random
 import subprocess
 import sys
-from os.path import commonprefix
 
 import pytest
 from hypothesis import given, settings
@@ -40,6 +39,10 @@ def changed_lines(hunks):
     return sum(count_lines(hunk.removed) + count_lines(hunk.added) for hunk in hunks)
 
 
+def common_start(old, new):
+    return max(length for length in range(len(old) + 1) if new.startswith(old[:length]))
+
+
 def numbered(count, word="line"):
     return [f"{word} {number}\n" for number in range(count)]
 
@@ -65,8 +68,8 @@ def test_diffs_stay_correct_when_cut_up_and_when_work_runs_out(old, new, budget)
 @given(texts, texts, texts, texts)
 def test_common_ends_are_longest_and_do_not_overlap(start, one, other, end):
     old, new = start + one + end, start + other + end
-    head = len(commonprefix([old, new]))
-    assert common_ends(old, new) == (head, len(commonprefix([old[head:][::-1], new[head:][::-1]])))
+    head = common_start(old, new)
+    assert common_ends(old, new) == (head, common_start(old[head:][::-1], new[head:][::-1]))
 
 
 def test_common_ends_of_long_texts():

@@ -11,6 +11,7 @@ _FRONT_MATTER_CLOSE = re.compile(r"\n(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)")
 # YAML that is still a sound mapping after this many parser events is taken for one. Parsing
 # further could be slow: the cost of each event grows with the depth of nesting.
 _MAX_YAML_EVENTS = 2_000
+_MAX_YAML_DIRECTIVES = 100  # The parser compares each with all those before it.
 
 _UNDERLINE_END = re.compile(r"[-=][ \t\r]*$", re.MULTILINE)
 _LONE_RETURN = re.compile(r"\r(?!\n)")
@@ -67,6 +68,9 @@ def front_matter_end(text: str) -> int:
 
 
 def _is_yaml_mapping(block: str) -> bool:
+    if block.count("%TAG") > _MAX_YAML_DIRECTIVES:
+        return False
+
     import yaml
 
     # Events only: nothing is constructed, so tags run no code and aliases are never expanded.
