@@ -19,6 +19,12 @@ class NotFoundError(ScratchpadError):
     code = "not_found"
 
 
+class VersionGoneError(NotFoundError):
+    """The version is older than the history that is kept."""
+
+    code = "version_gone"
+
+
 class ConflictError(ScratchpadError):
     """The change would overwrite something that the caller has not seen."""
 

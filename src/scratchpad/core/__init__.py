@@ -1,0 +1,1 @@
+"""Every rule of the product, once, behind the `Scratchpad` class."""

@@ -1,0 +1,45 @@
+"""Leases on paths. They let agents take turns; they are no protection from one that lies about its name."""
+
+from collections.abc import Iterable
+from itertools import groupby
+
+from scratchpad.core.paths import Address
+from scratchpad.core.session import Session
+from scratchpad.errors import ConflictError
+from scratchpad.model import Claim
+from scratchpad.store.tables import CLAIMS, ClaimRow, PadRow
+from scratchpad.text.times import iso_time
+
+
+def current(session: Session, address: Address) -> ClaimRow | None:
+    row = session.tx.get(CLAIMS, *address)
+    return row if row and row.expires_ms > session.now_ms else None
+
+
+def held_on(session: Session, pads: Iterable[PadRow]) -> dict[tuple[str, str], Claim]:
+    return {
+        (row.project, row.path): describe(session, row)
+        for project, group in groupby(pads, lambda pad: pad.project)
+        for row in session.tx.get_many(CLAIMS, (project,), [pad.path for pad in group])
+        if row.expires_ms > session.now_ms
+    }
+
+
+def describe(session: Session, row: ClaimRow) -> Claim:
+    return Claim(session.caller.show(row.project, row.path), row.holder, row.expires_ms)
+
+
+def admit(session: Session, address: Address, *, appending: bool) -> None:
+    """The holder's write renews a claim. Others may only append."""
+    row = current(session, address)
+    if row and row.holder == session.caller.author:
+        session.tx.put(CLAIMS, row._replace(expires_ms=session.now_ms + row.ttl_ms))
+    elif row and not appending:
+        raise taken(session, row)
+
+
+def taken(session: Session, row: ClaimRow) -> ConflictError:
+    return ConflictError(
+        f"{session.caller.show(row.project, row.path)} is claimed by {row.holder} until {iso_time(row.expires_ms)}. "
+        "Nothing was changed. You can read and append, or wait for it; if it is yours, give that author."
+    )

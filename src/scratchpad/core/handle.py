@@ -1,0 +1,66 @@
+"""A caller's way into a store: every call of the public API runs through one of these."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Concatenate, NamedTuple, ParamSpec
+
+from scratchpad.core import indexing
+from scratchpad.core.paths import Caller
+from scratchpad.core.session import Session
+from scratchpad.errors import ForbiddenError, StoreError
+from scratchpad.store.contract import Result, Store, Transaction
+
+Arguments = ParamSpec("Arguments")
+
+
+class Handle(NamedTuple):
+    store: Store
+    clock: Callable[[], int]
+    caller: Caller
+    session: Session | None = None
+    """Set inside `Scratchpad.transaction`, whose calls all share it."""
+
+    def read(
+        self,
+        body: Callable[Concatenate[Session, Arguments], Result],
+        /,
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Result:
+        if self.session:
+            return body(self.session.for_caller(self.caller), *args, **kwargs)
+        return self.store.read(
+            self.caller.tenant, lambda tx: body(Session(tx, self.caller, self.clock()), *args, **kwargs)
+        )
+
+    def write(
+        self,
+        body: Callable[Concatenate[Session, Arguments], Result],
+        /,
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Result:
+        if self.caller.read_only:
+            raise ForbiddenError("This connection is read-only. Nothing was changed. Use one that may write.")
+        if self.session:
+            return body(self.session.for_caller(self.caller), *args, **kwargs)
+        result, backlog_bytes = self._commit(lambda session: body(session, *args, **kwargs), optional=False)
+        if backlog_bytes > indexing.MOST_BACKLOG_BYTES:
+            indexing.catch_up(self)
+        return result
+
+    def housekeep(self, body: Callable[[Session], Result]) -> Result | None:
+        """Do work that can be left undone: None if the store is busy, full or read-only."""
+        if not self.caller.read_only and not self.session:
+            with suppress(StoreError):
+                return self._commit(body, optional=True)[0]
+        return None
+
+    def _commit(self, body: Callable[[Session], Result], *, optional: bool) -> tuple[Result, int]:
+        def run(tx: Transaction) -> tuple[Result, int]:
+            session = Session(tx, self.caller, self.clock())
+            result = body(session)
+            session.ledgers.save()
+            return result, session.ledgers.unindexed_bytes
+
+        return self.store.write(self.caller.tenant, run, optional=optional)

@@ -1,0 +1,131 @@
+"""Reading a pad, or the part of it that was asked for, a page at a time."""
+
+from typing import NamedTuple
+
+from scratchpad.core import checks, claims, cursors, history, lookup
+from scratchpad.core.session import Session
+from scratchpad.errors import InvalidInputError
+from scratchpad.model import Block, Excerpt, Heading, Outline, Pad
+from scratchpad.store.tables import PadRow
+from scratchpad.text import outline as markdown
+from scratchpad.text.passage import Mark
+from scratchpad.text.rope import Rope
+from scratchpad.text.sections import find_section
+from scratchpad.text.tokens import Budget
+
+
+class Part(NamedTuple):
+    """Which part of a pad to read. With nothing set, all of it."""
+
+    section: str | None = None
+    start_line: int | None = None
+    end_line: int | None = None
+    last_lines: int | None = None
+    last_blocks: int | None = None
+
+    def check(self) -> None:
+        numbers = {name: number for name, number in self._asdict().items() if name != "section"}
+        checks.at_least(1, **numbers)
+        choices = self._asdict()
+        if self.start_line is not None:
+            del choices["end_line"]
+        checks.at_most_one(choices)
+
+    def locate(self, rope: Rope, path: str) -> tuple[int, int]:
+        if self.section is not None:
+            heading, end = find_section(rope.text(), self.section)
+            return heading.start, end
+        if self.last_lines:
+            return rope.line_start(rope.lines - self.last_lines + 1), len(rope)
+        if self.last_blocks and self.last_blocks < rope.blocks:
+            return own_text_start(rope, rope.mark(rope.blocks - self.last_blocks)), len(rope)
+        if self.start_line or self.end_line:
+            first = self.start_line or 1
+            check_lines(path, first, self.end_line or first, max(rope.lines, 1))
+            return rope.line_start(first), rope.line_start((self.end_line or rope.lines) + 1)
+        return 0, len(rope)
+
+
+def check_lines(path: str, first: int, last: int, total: int) -> None:
+    if last < first:
+        raise InvalidInputError(f"end_line {last} is before start_line {first}. Give the lower number first.")
+    if first > total:
+        raise InvalidInputError(
+            f"{path} has {total} lines, so line {first} is past its end. Give lines it has."
+        )
+
+
+def own_text_start(rope: Rope, mark: Mark) -> int:
+    after = mark.offset + len(mark.separator)
+    return after if rope.text(mark.offset, after) == mark.separator else mark.offset
+
+
+def open_version(session: Session, path: str, version: int | None) -> tuple[PadRow, int, Rope]:
+    """A deleted pad can be read at a named version."""
+    checks.at_least(1, version=version)
+    find = lookup.existing if version is None else lookup.existing_or_deleted
+    row = find(session, session.caller.address(path))
+    version = version or row.version
+    return row, version, history.rope_at(session, row, version)
+
+
+def read(
+    session: Session, path: str, version: int | None, part: Part, cursor: str | None, budget: Budget | None
+) -> Excerpt:
+    part.check()
+    purpose = "read {}/{}".format(*session.caller.address(path))
+    if cursor:
+        version, start, end = cursors.unseal(purpose, cursor, 3)
+    row, version, rope = open_version(session, path, version)
+    shown = lookup.shown(session, row)
+    if not cursor:
+        start, end = part.locate(rope, shown)
+    text = rope.text(start, end if budget is None else min(end, start + max(budget.chars, 1) + 1))
+    if budget is not None:
+        text = budget.fit(text)
+    stop = start + len(text)
+    more = cursors.seal(purpose, version, stop, end) if stop < min(end, len(rope)) else None
+    first = rope.line_at(start)
+    last = first + text.count("\n", 0, -1) if text else first - 1
+    return Excerpt(shown, version, text, first, last, rope.lines, more)
+
+
+def stat(session: Session, path: str) -> Pad:
+    address = session.caller.address(path)
+    claim = claims.current(session, address)
+    return lookup.describe(
+        session, lookup.existing(session, address), claim and claims.describe(session, claim)
+    )
+
+
+def outline(session: Session, path: str, version: int | None) -> Outline:
+    row, version, rope = open_version(session, path, version)
+    found = markdown.outline(rope.text())
+    last_lines = [rope.lines] * len(found)
+    unclosed: list[int] = []
+    for index, heading in enumerate(found):
+        while unclosed and found[unclosed[-1]].level >= heading.level:
+            last_lines[unclosed.pop()] = heading.line - 1
+        unclosed.append(index)
+    headings = [Heading(h.level, h.text, h.line, last) for h, last in zip(found, last_lines, strict=True)]
+    return Outline(lookup.shown(session, row), version, rope.lines, headings)
+
+
+def blocks(
+    session: Session, path: str, version: int | None, start_line: int, end_line: int | None
+) -> list[Block]:
+    checks.at_least(1, start_line=start_line, end_line=end_line)
+    _, _, rope = open_version(session, path, version)
+    start, end = rope.line_start(start_line), rope.line_start((end_line or rope.lines) + 1)
+    if start >= end:
+        return []
+    first, last = rope.block_at(start), rope.block_at(end - 1)
+    base = rope.mark(first).offset
+    text, marks = rope.passage(base, rope.mark(last + 1).offset if last + 1 < rope.blocks else len(rope))
+    found, line = [], rope.line_at(base)
+    for mark, stop in zip(marks, [*(mark.offset for mark in marks[1:]), len(text)], strict=True):
+        own = text[mark.offset : stop].removeprefix(mark.separator)
+        own_line = line + text.count("\n", mark.offset, stop - len(own))
+        found.append(Block(own_line, own_line + own.count("\n", 0, -1), mark.author, mark.at_ms))
+        line += text.count("\n", mark.offset, stop)
+    return found

@@ -1,0 +1,2 @@
+def search(*args, **kwargs):
+    raise NotImplementedError

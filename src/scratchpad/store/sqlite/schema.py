@@ -1,0 +1,87 @@
+"""Making, recognising and migrating a store's file."""
+
+import sqlite3
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+
+from scratchpad.errors import StoreError
+from scratchpad.store.sql import Dialect
+from scratchpad.store.sqlite import terms
+from scratchpad.store.tables import TABLES
+
+APPLICATION_ID = int.from_bytes(b"Spad")
+
+DIALECT = Dialect(
+    parameter="?",
+    prefix="",
+    types={int: "INTEGER", str: "TEXT", bytes: "BLOB"},
+    any_of="IN (SELECT value FROM json_each(?))",
+)
+
+MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = []
+"""The first turns format 1 into format 2, and so on. Append only."""
+
+
+def current_format() -> int:
+    return len(MIGRATIONS) + 1
+
+
+def stored_format(db: sqlite3.Connection, path: Path) -> int:
+    """0 for an empty file. A file that is not ours, or is newer, is refused."""
+    application, version, objects = db.execute(
+        "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version"
+    ).fetchone()
+    if application != APPLICATION_ID and (application or version or objects):
+        raise StoreError(
+            f"{path} is another program's database, and was left as it is. "
+            "Unset SCRATCHPAD_DB_PATH, or give --db-path a file of its own."
+        )
+    if version > current_format():
+        raise StoreError(
+            f"The store {path} has format {version}, and this release reads up to {current_format()}. "
+            "It was left as it is. Upgrade Scratchpad: run `git pull` in its checkout, or install it again."
+        )
+    return int(version)
+
+
+def create(db: sqlite3.Connection) -> None:
+    for table in TABLES:
+        for statement in DIALECT.create(table, "" if table.bulky else "WITHOUT ROWID"):
+            db.execute(statement)
+    for statement in terms.SCHEMA:
+        db.execute(statement)
+    db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    db.execute(f"PRAGMA user_version = {current_format()}")
+
+
+def bring_up_to_date(db: sqlite3.Connection, path: Path) -> None:
+    """Call inside a write transaction, so that of several processes only the first finds work to do."""
+    found = stored_format(db, path)
+    if found == 0:
+        create(db)
+    elif found < current_format():
+        write_verified_copy(path, path.with_name(f"{path.name}.format-{found}.backup"))
+        for migrate in MIGRATIONS[found - 1 :]:
+            migrate(db)
+        db.execute(f"PRAGMA user_version = {current_format()}")
+
+
+def write_verified_copy(path: Path, target: Path) -> None:
+    """Copy the store as of one moment. `target` appears only once the copy is sound and on disk."""
+    partial = target.with_name(f"{target.name}.partial")
+    partial.unlink(missing_ok=True)
+    partial.touch(0o600)
+    try:
+        with closing(sqlite3.connect(path)) as source, closing(sqlite3.connect(partial)) as copy:
+            copy.execute("PRAGMA synchronous = FULL")
+            source.backup(copy)
+            copy.execute("PRAGMA journal_mode = DELETE")
+            (verdict,) = copy.execute("PRAGMA integrity_check(1)").fetchone()
+        if verdict != "ok":
+            raise StoreError(
+                f"The store {path} is damaged ({verdict}), and was left as it is. Restore a backup."
+            )
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)

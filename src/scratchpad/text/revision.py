@@ -1,0 +1,144 @@
+"""Turning an edit into the smallest splices that make it, with block boundaries kept in place."""
+
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
+from typing import NamedTuple
+
+from scratchpad.text.diff import Hunk, common_ends, diff_lines
+from scratchpad.text.lines import Replacement, count_lines, line_end_at, split_lines
+from scratchpad.text.passage import Mark, Passage, Splice
+from scratchpad.text.rope import Rope
+
+
+class Revision(NamedTuple):
+    splices: list[Splice]
+    lines_added: int = 0
+    lines_removed: int = 0
+
+
+def line_end_near(rope: Rope, offset: int) -> str:
+    """The line end of the line at `offset`, else of the line above."""
+    line = min(rope.line_at(offset), rope.lines - (rope.text(len(rope) - 1) != "\n"))
+    end = rope.line_start(line + 1)
+    return line_end_at(rope.text(end - 2, end), 0)
+
+
+def appending(rope: Rope, text: str, mark: Mark) -> Revision:
+    """Add a block after the mark's separator or, if it has none, on a new line."""
+    joint = ""
+    if not mark.separator and rope.text(len(rope) - 1) not in ("", "\n"):
+        joint = line_end_near(rope, len(rope))
+    block = Passage(joint + mark.separator + text, [mark.shifted(len(joint))])
+    return Revision([Splice(len(rope), len(rope), block)], count_lines(text))
+
+
+def replacing(rope: Rope, replacement: Replacement, first_mark: Mark) -> Revision:
+    """`first_mark` begins the first block, should the rope be empty."""
+    start, end, text = replacement
+    if not len(rope):
+        return appending(rope, text, first_mark) if text else Revision([])
+    low, high = rope.whole_lines(start, end)
+    if end == rope.line_start(rope.line_at(end)) and (text.endswith("\n") if text else start == low):
+        high = end  # Whole lines give way to whole lines, so the next one plays no part.
+    old = rope.text(low, high)
+    hunks = diff_lines(old, old[: start - low] + text + old[end - low :])
+    # One character more on each side, since a boundary can move there.
+    base = max(low - 1, 0)
+    around = rope.passage(base, high + 1)
+    splices = [_splice(around, low - base + hunk.old_offset, hunk) for hunk in hunks]
+    return Revision([Splice(base + s.start, base + s.end, s.passage) for s in splices], *_line_counts(hunks))
+
+
+def reverting(rope: Rope, earlier: Rope) -> Revision:
+    """Make `rope` the same as an earlier state of it, boundaries included."""
+    hunks = compare(rope, earlier)
+    splices = [
+        Splice(start, end, earlier.passage(*there)) for start, end, *there in rope.differences(earlier)
+    ]
+    return Revision(splices if hunks else [], *_line_counts(hunks))
+
+
+def compare(old: Rope, new: Rope) -> list[Hunk]:
+    """The line diff of two states of one rope, reading only the chunks that differ."""
+    hunks = []
+    for old_start, old_end, new_start, new_end in _differing_lines(old, new):
+        old_line, new_line = old.line_at(old_start) - 1, new.line_at(new_start) - 1
+        hunks += [
+            Hunk(old_line + h.old_line, new_line + h.new_line, old_start + h.old_offset, h.removed, h.added)
+            for h in diff_lines(old.text(old_start, old_end), new.text(new_start, new_end))
+        ]
+    return hunks
+
+
+def _differing_lines(old: Rope, new: Rope) -> Iterator[tuple[int, int, int, int]]:
+    """Widen each difference to whole lines. Text between differences is the same on both sides."""
+    pending = None
+    for old_start, old_end, new_start, new_end in old.differences(new):
+        low, high = old.whole_lines(old_start, old_end)
+        new_low = new_start - (old_start - low)
+        if pending and old_start < pending[1] + (old.text(pending[1] - 1, pending[1]) != "\n"):
+            low, new_low = pending[0], pending[2]
+        elif pending:
+            yield pending
+        pending = (low, high, new_low, new_end + (high - old_end))
+    if pending:
+        yield pending
+
+
+def _line_counts(hunks: Iterable[Hunk]) -> tuple[int, int]:
+    added = removed = 0
+    for hunk in hunks:
+        # A last line that only gains its line end was not changed.
+        ended = hunk.removed[-1:] not in ("", "\n") and hunk.added.startswith(
+            (hunk.removed + "\n", hunk.removed + "\r\n")
+        )
+        added += count_lines(hunk.added) - ended
+        removed += count_lines(hunk.removed) - ended
+    return added, removed
+
+
+def _splice(around: Passage, offset: int, hunk: Hunk) -> Splice:
+    start, end, text = _narrowed(around, offset, hunk)
+    old = around.slice(start, end)
+    marks, unplaced = _placed(old, text)
+    following = around.slice(end, end + 1)
+    if end == 0:  # Text put at the very top joins the first block.
+        return Splice(0, 1, Passage(text + following.text, following.marks))
+    if unplaced and following.text and not following.marks:  # Its block goes on after the edit.
+        return Splice(
+            start, end + 1, Passage(text + following.text, [*marks, unplaced._replace(offset=len(text))])
+        )
+    return Splice(start, end, Passage(text, marks))
+
+
+def _narrowed(around: Passage, start: int, hunk: Hunk) -> Replacement:
+    removed, added = hunk.removed, hunk.added
+    end = start + len(removed)
+    if removed and added:
+        head, tail = common_ends(removed, added)
+        if head == 0 and tail == len(removed):
+            tail -= 1  # Words put at the start of a line belong to that line's block.
+        return Replacement(start + head, end - tail, added[head : len(added) - tail])
+    last = around.slice(end - 1, end) if start else Passage()
+    if last.text == "\n" and last.marks and last.marks[0].separator and added[-1:] in ("", "\n"):
+        # That newline opens a separator. The same edit made one character earlier leaves it whole.
+        return Replacement(start - 1, end - 1, "\n" + added[:-1] if added else "")
+    return Replacement(start, end, added)
+
+
+def _placed(old: Passage, text: str) -> tuple[list[Mark], Mark | None]:
+    """Move each mark to the same line of the new text. Also returns the last mark, if it has no line there."""
+    if not old.marks:
+        return [], None
+    bounds = list(accumulate(map(len, split_lines(text)), initial=0))
+    placed: dict[int, Mark] = {}
+    line = seen = 0
+    for mark in old.marks:
+        line += old.text.count("\n", seen, mark.offset)
+        seen = mark.offset
+        if line >= len(bounds) - 1:
+            return list(placed.values()), old.marks[-1]
+        at_line_end = mark.offset > 0 and old.text[mark.offset - 1] != "\n"
+        offset = bounds[line + 1] - 1 if at_line_end else bounds[line]
+        placed[offset] = mark._replace(offset=offset)
+    return list(placed.values()), None
