@@ -28,7 +28,7 @@ _CHOSEN_STORE = "scratchpad.store"
 
 
 class ChosenStore(NamedTuple):
-    """`--db-path` and `--project`, from before or after the command's name. None leaves it to the settings."""
+    """`--db-path` and `--project`, from either side of the command's name. None leaves it to the settings."""
 
     db_path: str | None = None
     project: str | None = None
@@ -81,9 +81,9 @@ class Version(click.ParamType):  # type: ignore[type-arg]
     name = "version"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
-        if match := re.fullmatch(r"v?([0-9]{1,15})", str(value)):
-            return int(match[1])
-        self.fail(f"{value!r} is not a version. Give a number such as 7 or v7.", param, ctx)
+        if not (match := re.fullmatch(r"v?([0-9]{1,15})", str(value))):
+            self.fail(f"{value!r} is not a version. Give a number such as 7 or v7.", param, ctx)
+        return int(match[1])
 
 
 class FreeTextCommand(click.Command):

@@ -44,7 +44,7 @@ def save(pads: Scratchpad, path: str, version: int, original: str, edited: str) 
 
 
 def _line_edits(original: str, edited: str) -> list[_LineEdit]:
-    """An edit replaces at least one line, so an insertion takes in the line above, or at the top the one below."""
+    """An edit replaces at least one line, so an insertion takes in a line beside it."""
     lines = split_lines(original)
     edits: list[_LineEdit] = []
     for hunk in diff_lines(original, edited):
