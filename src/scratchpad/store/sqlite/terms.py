@@ -55,7 +55,8 @@ class SqliteTerms:
 
     def postings(self, term: str) -> list[Postings]:
         rows = self._db.execute(
-            "SELECT term, json_group_array(doc - ?) FROM term_instances WHERE term >= ? AND term <= ? GROUP BY term",
+            "SELECT term, json_group_array(doc - ?) FROM term_instances "
+            "WHERE term >= ? AND term <= ? GROUP BY term",
             (self._number << _TENANT_SHIFT, *self._token_range(term)),
         )
         return [Postings(int(token.rpartition("·")[2]), json.loads(chunks)) for token, chunks in rows]
