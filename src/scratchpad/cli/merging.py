@@ -1,5 +1,6 @@
 """Saving a whole edited text over a pad that others may have changed meanwhile."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 from scratchpad.core.scratchpad import Scratchpad
@@ -24,9 +25,14 @@ def save(pads: Scratchpad, path: str, version: int, original: str, edited: str) 
         return pads.write(path, edited, if_version=version)
     except ConflictError as conflict:
         edits = _line_edits(original, edited) if original and conflict.current_version else []
-        if not 0 < len(edits) <= _MOST_MERGED_EDITS:
-            raise
+        if 0 < len(edits) <= _MOST_MERGED_EDITS:
+            # A refusal from inside the merge would name a version that is rolled back with it.
+            with suppress(ConflictError):
+                return _merge(pads, path, version, edits)
+        raise
 
+
+def _merge(pads: Scratchpad, path: str, version: int, edits: list[_LineEdit]) -> Receipt:
     def apply(pads: Scratchpad) -> list[Receipt]:
         return [
             pads.edit(path, edit.text, start_line=edit.first, end_line=edit.last, if_version=version)

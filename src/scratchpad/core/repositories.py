@@ -53,6 +53,8 @@ def at(git_dir: Path) -> Repository | None:
             return None
         if (git_dir / "commondir").exists():
             git_dir = _pointed_to(git_dir / "commondir")
+        if not (git_dir / "objects").is_dir():
+            return None
         # Inode numbers are reused, so one is paired with the time of something git makes once and leaves.
         made_once = git_dir / "description"
         if not made_once.exists():
