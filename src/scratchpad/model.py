@@ -129,6 +129,7 @@ class Hunk(NamedTuple):
 
     old_line: int
     new_line: int
+    old_offset: int
     removed: str
     added: str
 
@@ -154,6 +155,13 @@ class Change(NamedTuple):
     lines_removed: int
     detail: str | None
     """A small append's text, a move's former path, or a few words on any other action."""
+    seq: int
+    """Its place in the feed."""
+
+    @property
+    def is_text(self) -> bool:
+        """Whether `detail` is the text that was added."""
+        return self.action in ("append", "log")
 
 
 class Space(NamedTuple):

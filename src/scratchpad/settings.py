@@ -63,4 +63,7 @@ def disabled_tools() -> list[str]:
 
 
 def log_level() -> str:
-    return (_value("SCRATCHPAD_LOG_LEVEL") or "warning").upper()
+    level = (_value("SCRATCHPAD_LOG_LEVEL") or "warning").upper()
+    if level not in ("DEBUG", "INFO", "WARNING", "ERROR"):
+        raise InvalidInputError(f"SCRATCHPAD_LOG_LEVEL is {level}. Set it to debug, info, warning or error.")
+    return level

@@ -25,7 +25,7 @@ class Draft:
 
     @classmethod
     def at(cls, session: Session, address: Address) -> "Draft":
-        """The pad at `address`; else the one just deleted there, so that its history goes on; else a new one."""
+        """The pad at `address`; else the one deleted there, whose history then goes on; else a new one."""
         if row := lookup.live(session, address):
             return cls(session, row)
         former = lookup.former(session, address)
@@ -64,7 +64,9 @@ class Draft:
         )
         spaces.touch(session, self.address, new.seq, pads=new.live - old.live)
         new = new._replace(layout=self._store_chunks())
-        change = change_of(new, action, detail, revision)
+        change = change_of(new, action, detail)._replace(
+            lines_added=revision.lines_added, lines_removed=revision.lines_removed
+        )
         change = self._store_undo(change, undo)
         session.tx.put(PADS, new)
         session.tx.put(CHANGES, change)
@@ -101,7 +103,8 @@ class Draft:
 
 
 def blank_row(session: Session, address: Address, after_version: int) -> PadRow:
-    """Versions go on from the last pad at this path, so that a stale `if_version` can never match by chance."""
+    """Versions go on from the last pad at this path, "
+    "so that a stale `if_version` can never match by chance."""
     return PadRow(
         number=session.next_number(),
         id=new_id(),
@@ -123,11 +126,11 @@ def blank_row(session: Session, address: Address, after_version: int) -> PadRow:
     )
 
 
-def change_of(row: PadRow, action: str, detail: str | None, revision: Revision | None = None) -> ChangeRow:
-    added, removed = revision[1:] if revision else (0, 0)
+def change_of(row: PadRow, action: str, detail: str | None) -> ChangeRow:
+    where = row.project, row.path
     return ChangeRow(
-        row.seq, row.number, row.version, action, row.project, row.path, row.author, row.updated_ms, added, removed, detail
-    )  # fmt: skip
+        row.seq, row.number, row.version, action, *where, row.author, row.updated_ms, detail=detail
+    )
 
 
 def admit(session: Session, row: PadRow, *, appending: bool = False) -> None:

@@ -35,5 +35,6 @@ def unseal_text(purpose: str, cursor: str) -> str:
 
 def _foreign() -> InvalidInputError:
     return InvalidInputError(
-        "That cursor is not from this call. Pass it back unchanged with the same arguments, or start without it."
+        "That cursor is not from this call. "
+        "Pass it back unchanged with the same arguments, or start without it."
     )

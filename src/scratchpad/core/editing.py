@@ -1,6 +1,6 @@
 """Changing part of a pad: text that is quoted, a section, or a range of lines."""
 
-from itertools import islice
+from itertools import islice, pairwise
 
 from scratchpad.core import checks, history, lookup
 from scratchpad.core.commit import Draft
@@ -46,7 +46,8 @@ def edit(
         note = f"{count} replaced" if replace_all else None
     elif if_version is None:
         raise InvalidInputError(
-            f"Editing by {target} needs if_version, the version that you read. {draft.path} is at v{draft.row.version}."
+            f"Editing by {target} needs if_version, the version that you read. "
+            f"{draft.path} is at v{draft.row.version}."
         )
     elif section is not None:
         replacement = _section(draft, section, new_text, if_version)
@@ -64,7 +65,8 @@ def _quoted(draft: Draft, old_text: str, new_text: str, replace_all: bool) -> tu
     places = list(found if replace_all else islice(found, _LISTED_MATCHES + 1))
     if not places:
         raise NotFoundError(
-            f"old_text is not in {draft.path} v{draft.row.version}. It must match exactly, spaces too. Read it again."
+            f"old_text is not in {draft.path} v{draft.row.version}. It must match exactly, spaces too. "
+            "Read it again."
         )
     if len(places) > 1 and not replace_all:
         lines = ", ".join(str(draft.rope.line_at(start)) for start, _ in places[:_LISTED_MATCHES])
@@ -76,7 +78,7 @@ def _quoted(draft: Draft, old_text: str, new_text: str, replace_all: bool) -> tu
     # Checked before the text is built, which could otherwise take gigabytes.
     growth = len(places) * (byte_size(new_text) - 2 * byte_size(old_text))
     checks.pad_size(min(growth, draft.row.size_bytes + growth), draft.path, draft.session.limits)
-    between = (text[end:start] for (_, end), (start, _) in zip(places, places[1:], strict=False))
+    between = (text[end:start] for (_, end), (start, _) in pairwise(places))
     return Replacement(places[0][0], places[-1][1], new_text.join(["", *between, ""])), len(places)
 
 

@@ -7,6 +7,7 @@ from typing import Concatenate, NamedTuple, ParamSpec
 from scratchpad.core import indexing
 from scratchpad.core.paths import Caller
 from scratchpad.core.session import Session
+from scratchpad.core.watcher import Watcher
 from scratchpad.errors import ForbiddenError, StoreError
 from scratchpad.store.contract import Result, Store, Transaction
 
@@ -16,6 +17,7 @@ Arguments = ParamSpec("Arguments")
 class Handle(NamedTuple):
     store: Store
     clock: Callable[[], int]
+    watcher: Watcher
     caller: Caller
     session: Session | None = None
     """Set inside `Scratchpad.transaction`, whose calls all share it."""

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from scratchpad.core import checks, lookup
+from scratchpad.core.paths import Address
 from scratchpad.core.session import Session
 from scratchpad.errors import NotFoundError, VersionGoneError
-from scratchpad.model import MIB, Change, Diff, Hunk
+from scratchpad.model import MIB, Change, Diff
 from scratchpad.store.tables import UNDOS, VERSIONS, ChangeRow, PadRow
 from scratchpad.text.diff import common_ends
 from scratchpad.text.passage import Passage, Splice, unpack_splices
@@ -45,7 +46,10 @@ def _shift(undo: Splice, redo: Splice) -> Shift:
 
 
 def _undos(session: Session, row: PadRow, version: int, rope: Rope) -> Iterator[list[Splice]]:
-    """The splices that lead back to `version`. The caller applies each list to `rope` before taking the next."""
+    """The splices that lead back to `version`.
+
+    The caller applies each list to `rope` before taking the next.
+    """
     later = _changes_after(session, row, version)
     packed: dict[int, bytes] = {}
     appended = 0
@@ -84,7 +88,8 @@ def _changes_after(session: Session, row: PadRow, version: int) -> list[ChangeRo
     changes = session.tx.scan(VERSIONS, (row.number,), start=version) if version >= row.first_version else []
     if not changes or changes[0].version != version:
         raise VersionGoneError(
-            f"{path} has no v{version} in its history, which runs from v{row.first_version} to v{row.version}."
+            f"{path} has no v{version} in its history, "
+            f"which runs from v{row.first_version} to v{row.version}."
         )
     return changes[1:]
 
@@ -100,8 +105,8 @@ def versions(session: Session, path: str, before: int | None, limit: int | None)
 
 def describe(session: Session, row: ChangeRow) -> Change:
     caller, detail = session.caller, row.detail
-    if row.action == "move" and detail:
-        project, _, path = detail.partition("/")
+    if row.action == "move":
+        project, path = moved_from(row)
         detail = caller.show(project, path) if caller.sees(project) else None
     return Change(
         caller.show(row.project, row.path) if caller.sees(row.project) else "",
@@ -112,7 +117,13 @@ def describe(session: Session, row: ChangeRow) -> Change:
         row.lines_added,
         row.lines_removed,
         detail,
+        row.seq,
     )
+
+
+def moved_from(row: ChangeRow) -> Address:
+    project, _, path = (row.detail or "").partition("/")
+    return Address(project, path)
 
 
 def diff(session: Session, path: str, old_version: int | None, new_version: int | None) -> Diff:
@@ -128,5 +139,4 @@ def diff(session: Session, path: str, old_version: int | None, new_version: int 
         rope_at(session, row, version, current) if version else lookup.rope(session, row._replace(layout=b""))
         for version in (old_version, new_version)
     )
-    hunks = [Hunk(hunk.old_line, hunk.new_line, hunk.removed, hunk.added) for hunk in compare(old, new)]
-    return Diff(lookup.shown(session, row), old_version, new_version, hunks, len(new))
+    return Diff(lookup.shown(session, row), old_version, new_version, compare(old, new), len(new))

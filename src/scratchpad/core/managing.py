@@ -69,7 +69,8 @@ def restore(session: Session, path: str, version: int | None, if_version: int | 
     row = lookup.existing_or_deleted(session, address)
     if version is None and row.live:
         raise InvalidInputError(
-            f"{lookup.shown(session, row)} is not deleted. Give the version to go back to; it is at v{row.version}."
+            f"{lookup.shown(session, row)} is not deleted. "
+            f"Give the version to go back to; it is at v{row.version}."
         )
     version = version or row.version - 1
     draft = Draft(session, row)

@@ -19,10 +19,14 @@ def is_due(session: Session) -> bool:
     return bool(oldest) and oldest[0].at_ms < _cutoff_ms(session)
 
 
-def sweep(session: Session) -> None:
-    """Go over the next changes that have aged. A version is kept until the one that replaced it has aged."""
+def sweep(session: Session) -> int:
+    """Go over the next changes that have aged, and count them.
+
+    A version is kept until the one that replaced it has aged.
+    """
+    start = session.ledgers[TENANT].swept_seq
     aged: dict[int, int] = {}
-    for change in session.tx.scan(CHANGES, start=session.ledgers[TENANT].swept_seq + 1, limit=_SWEEP_BATCH):
+    for change in session.tx.scan(CHANGES, start=start + 1, limit=_SWEEP_BATCH):
         if change.at_ms >= _cutoff_ms(session):
             break
         session.ledgers.set(TENANT, swept_seq=change.seq)
@@ -36,6 +40,7 @@ def sweep(session: Session) -> None:
         forget_before(session, row, first)
         for change in session.tx.scan(VERSIONS, (row.number,), stop=first):
             session.tx.delete(CHANGES, (change.seq,))
+    return session.ledgers[TENANT].swept_seq - start
 
 
 def oldest_protected(session: Session, row: PadRow) -> int:

@@ -42,7 +42,10 @@ def folder(session: Session, path: str, *, all_projects: bool = False) -> Scope:
 
 
 def resolve(session: Session, path: str, *, all_projects: bool = False) -> Scope:
-    """`auth` means that pad or folder, leaving out `authors/`. Only if there is neither is it a bare prefix."""
+    """`auth` means that pad or folder, leaving out `authors/`.
+
+    Only if there is neither is it a bare prefix.
+    """
     scope = folder(session, path, all_projects=all_projects)
     if scope.exact is None or next(rows(session, scope, batch=1), None):
         return scope

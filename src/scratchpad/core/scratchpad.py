@@ -8,10 +8,14 @@ from typing import Any, Self, TypeVar
 
 from scratchpad import settings
 from scratchpad.core import checks, editing, history, indexing, managing, reading, retention, scopes, writing
+from scratchpad.core.feed import Feed
 from scratchpad.core.handle import Handle
+from scratchpad.core.leases import Claims
+from scratchpad.core.logs import Logs
 from scratchpad.core.paths import AREA_SIGN, Caller, project_name
 from scratchpad.core.projects import project_of_folder
 from scratchpad.core.search import search
+from scratchpad.core.watcher import Watcher
 from scratchpad.errors import InvalidInputError
 from scratchpad.model import (
     Block,
@@ -68,7 +72,14 @@ class Scratchpad:
             read_only=read_only,
         )
         try:
-            pads = cls(Handle(store, clock, Caller(limits=limits, read_only=read_only, sees_all_areas=True)))
+            pads = cls(
+                Handle(
+                    store,
+                    clock,
+                    Watcher(store),
+                    Caller(limits=limits, read_only=read_only, sees_all_areas=True),
+                )
+            )
             project = (
                 project or settings.project() or project_of_folder(pads.handle, settings.working_folder())
             )
@@ -78,6 +89,7 @@ class Scratchpad:
             raise
 
     def close(self) -> None:
+        self.handle.watcher.close()
         self.handle.store.close()
 
     def __enter__(self) -> Self:
@@ -91,6 +103,9 @@ class Scratchpad:
     @property
     def caller(self) -> Caller:
         return self.handle.caller
+
+    def now_ms(self) -> int:
+        return self.handle.clock()
 
     def view(self, **changes: Any) -> Self:
         """The same store for a `Caller` with these fields changed."""
@@ -262,7 +277,7 @@ class Scratchpad:
         budget: Budget | None = None,
         cursor: str | None = None,
     ) -> Page[Hit]:
-        """Find pads at or under `path`: the best for a question, or all that hold a string or match a regex."""
+        """Find pads under `path`: the best for a question, or all that hold a string or match a regex."""
         return search(
             self.handle,
             query,
@@ -275,8 +290,23 @@ class Scratchpad:
             cursor=cursor,
         )
 
+    @property
+    def feed(self) -> Feed:
+        return Feed(self.handle)
+
+    @property
+    def claims(self) -> Claims:
+        return Claims(self.handle)
+
+    @property
+    def logs(self) -> Logs:
+        return Logs(self.handle)
+
     def maintain(self) -> bool:
-        """Do a little of the indexing and forgetting that calls would otherwise pay for. True if more is left."""
+        """Do a little of the indexing and forgetting that calls would otherwise pay for.
+
+        True if more is left.
+        """
         if self.handle.read(retention.is_due):
-            return self.handle.housekeep(lambda session: retention.sweep(session) is None) is not None
+            return bool(self.handle.housekeep(retention.sweep))
         return indexing.index_some(self.handle)

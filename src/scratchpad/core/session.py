@@ -1,8 +1,8 @@
 """One transaction as the core sees it: the rows, the caller, the time and the running totals."""
 
-from scratchpad.core.paths import Caller
+from scratchpad.core.paths import Address, Caller
 from scratchpad.store.contract import Transaction
-from scratchpad.store.tables import LEDGERS, LedgerRow
+from scratchpad.store.tables import CHANGES, LEDGERS, ChangeRow, LedgerRow
 
 TENANT = ""
 """The ledger that sums all projects."""
@@ -62,6 +62,14 @@ class Session:
 
     def next_seq(self) -> int:
         return self.ledgers.add(TENANT, last_seq=1).last_seq
+
+    def announce(self, action: str, address: Address, detail: str | None = None) -> int:
+        """Put something that makes no version into the feed."""
+        seq = self.next_seq()
+        self.tx.put(
+            CHANGES, ChangeRow(seq, 0, 0, action, *address, self.caller.author, self.now_ms, detail=detail)
+        )
+        return seq
 
     def next_number(self) -> int:
         return self.ledgers.add(TENANT, last_number=1).last_number

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from scratchpad.store import answer_tables, log_tables
 from scratchpad.store.contract import Table
 
 
@@ -122,6 +123,7 @@ PROJECT_KEYS = Table("project_keys", ProjectKeyRow, "fact")
 
 SPACES = Table("spaces", SpaceRow, "project", "name")
 SPACES_BY_ID = SPACES.index("by_id", "id")
+SPACES_BY_SEQ = SPACES.index("by_seq", "seq")
 
 PADS = Table("pads", PadRow, "number", bulky=True)
 PADS_BY_ID = PADS.index("by_id", "id")
@@ -135,4 +137,9 @@ UNDOS = Table("undos", UndoRow, "pad", "version", bulky=True)
 UNINDEXED = Table("unindexed", UnindexedRow, "chunk")
 CLAIMS = Table("claims", ClaimRow, "project", "path")
 
-TABLES: tuple[Table[Any], ...] = tuple(table for table in globals().values() if isinstance(table, Table))
+TABLES: tuple[Table[Any], ...] = tuple(
+    table
+    for names in (globals(), vars(log_tables), vars(answer_tables))
+    for table in names.values()
+    if isinstance(table, Table)
+)

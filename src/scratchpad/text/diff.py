@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
+from scratchpad.model import Hunk
 from scratchpad.text.lines import count_lines, split_lines
 
 # Work is counted, not timed, so that a pair of texts always has the same diff. One unit is
@@ -23,16 +24,6 @@ _PART_LINES = 200
 _PROBES = 5
 _PROBE_CHARS = 200
 _MAX_STEP_CHARS = 1 << 16
-
-
-class Hunk(NamedTuple):
-    """Whole lines that changed. An empty side sits just before the line that it names."""
-
-    old_line: int
-    new_line: int
-    old_offset: int
-    removed: str
-    added: str
 
 
 class _Region(NamedTuple):

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
-from scratchpad.text.diff import Hunk, common_ends, diff_lines
+from scratchpad.model import Hunk
+from scratchpad.text.diff import common_ends, diff_lines
 from scratchpad.text.lines import Replacement, count_lines, line_end_at, split_lines
 from scratchpad.text.passage import Mark, Passage, Splice
 from scratchpad.text.rope import Rope
@@ -85,16 +86,18 @@ def _differing_lines(old: Rope, new: Rope) -> Iterator[tuple[int, int, int, int]
         yield pending
 
 
+def without_ended_line(hunk: Hunk) -> Hunk:
+    """Leave out a last line that only gained its line end because others came after it."""
+    old = hunk.removed
+    first, _, rest = hunk.added.partition("\n")
+    if old and rest and first in (old, old + "\r"):
+        return Hunk(hunk.old_line + 1, hunk.new_line + 1, hunk.old_offset + len(old), "", rest)
+    return hunk
+
+
 def _line_counts(hunks: Iterable[Hunk]) -> tuple[int, int]:
-    added = removed = 0
-    for hunk in hunks:
-        # A last line that only gains its line end was not changed.
-        ended = hunk.removed[-1:] not in ("", "\n") and hunk.added.startswith(
-            (hunk.removed + "\n", hunk.removed + "\r\n")
-        )
-        added += count_lines(hunk.added) - ended
-        removed += count_lines(hunk.removed) - ended
-    return added, removed
+    hunks = list(map(without_ended_line, hunks))
+    return sum(count_lines(hunk.added) for hunk in hunks), sum(count_lines(hunk.removed) for hunk in hunks)
 
 
 def _splice(around: Passage, offset: int, hunk: Hunk) -> Splice:
@@ -127,7 +130,10 @@ def _narrowed(around: Passage, start: int, hunk: Hunk) -> Replacement:
 
 
 def _placed(old: Passage, text: str) -> tuple[list[Mark], Mark | None]:
-    """Move each mark to the same line of the new text. Also returns the last mark, if it has no line there."""
+    """Move each mark to the same line of the new text.
+
+    Also returns the last mark, if it has no line there.
+    """
     if not old.marks:
         return [], None
     bounds = list(accumulate(map(len, split_lines(text)), initial=0))

@@ -163,7 +163,7 @@ class Rope:
         runs: list[tuple[int, int, list[Splice]]] = []
         for splice in splices:
             first, stop = self._span(splice.start, splice.end)
-            run = []
+            run: list[Splice] = []
             if runs and first < runs[-1][1]:
                 first, _, run = runs.pop()
             run.append(splice)

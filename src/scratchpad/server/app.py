@@ -1,0 +1,104 @@
+"""The MCP server for a toolset, whatever the transport."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from importlib.metadata import version
+from typing import Any
+
+import mcp_types as types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+
+from scratchpad import Scratchpad
+from scratchpad.core.checks import quoted
+from scratchpad.errors import NotFoundError, ScratchpadError
+from scratchpad.server.upkeep import Upkeep
+from scratchpad.toolsets.kit import Call, Effect, Reply, Tool, Toolset
+
+logger = logging.getLogger(__name__)
+
+Context = ServerRequestContext[Any]
+Identify = Callable[[Context], Awaitable[Scratchpad]]
+"""Gives the store as the sender of a request sees it, or refuses them."""
+
+
+def build_server(toolset: Toolset, identify: Identify, upkeep: Upkeep) -> Server[Any]:
+    tools = {tool.name: tool for tool in toolset.tools}
+
+    async def list_tools(context: Context, params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[describe(tool) for tool in tools.values()])
+
+    async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+        try:
+            tool = tools.get(params.name)
+            if tool is None:
+                raise NotFoundError(
+                    f"There is no tool {quoted(params.name)} here. Use one of: {', '.join(tools)}."
+                )
+            call = Call(
+                await identify(context),
+                context.request.headers if context.request else None,
+                context.session.report_progress,
+            )
+            arguments = tool.parameters.check(params.arguments or {})
+            upkeep.note_call()
+            if tool.is_async:
+                reply = await tool.invoke(call, arguments)
+            else:
+                reply = await asyncio.to_thread(tool.invoke, call, arguments)
+            if tool.writes:
+                upkeep.request(call.pads)
+            return _result(reply)
+        except ScratchpadError as error:
+            return _failure(str(error))
+        except Exception:
+            logger.exception("%s failed", params.name)
+            return _failure(
+                f"{params.name} failed unexpectedly. The server's log has the details; please report it."
+            )
+
+    server: Server[Any] = Server(
+        "scratchpad",
+        version=version("scratchpad-mcp"),
+        instructions=toolset.instructions or None,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+    # The SDK's tracing costs each call time even though nothing collects it.
+    server.middleware.clear()
+    return server
+
+
+def describe(tool: Tool) -> types.Tool:
+    annotations = types.ToolAnnotations(
+        read_only_hint=not tool.writes,
+        destructive_hint=tool.effect is Effect.REPLACES,
+        idempotent_hint=tool.idempotent or not tool.writes,
+        open_world_hint=tool.open_world,
+    )
+    return types.Tool(
+        name=tool.name,
+        description=tool.description,
+        input_schema=tool.parameters.schema,
+        annotations=annotations,
+        _meta=tool.meta,
+    )
+
+
+def _result(reply: str | Reply) -> types.CallToolResult:
+    if isinstance(reply, str):
+        return types.CallToolResult(content=[types.TextContent(text=reply)])
+    content: list[types.ContentBlock] = [types.TextContent(text=reply.text)]
+    if reply.embedded:
+        uri, mime_type, text = reply.embedded
+        content.append(
+            types.EmbeddedResource(
+                resource=types.TextResourceContents(uri=uri, mime_type=mime_type, text=text)
+            )
+        )
+    return types.CallToolResult(content=content, _meta=reply.meta)
+
+
+def _failure(message: str) -> types.CallToolResult:
+    return types.CallToolResult(content=[types.TextContent(text=message)], is_error=True)

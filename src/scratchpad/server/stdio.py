@@ -1,0 +1,28 @@
+"""Serving one client, the owner, on stdin and stdout."""
+
+import asyncio
+
+from scratchpad import Scratchpad
+from scratchpad.server.app import Context, build_server
+from scratchpad.server.upkeep import Upkeep
+from scratchpad.server.wire import Wire
+from scratchpad.toolsets.kit import Toolset
+
+
+async def serve_stdio(pads: Scratchpad, toolset: Toolset) -> None:
+    """Returns when the client closes stdin."""
+    # Agents see a private area only by naming its id.
+    pads = pads.view(sees_all_areas=False)
+
+    async def identify(context: Context) -> Scratchpad:
+        return pads
+
+    upkeep = Upkeep()
+    server = build_server(toolset, identify, upkeep)
+    wire = Wire(pads.caller.limits.request_bytes)
+    upkeep.request(pads)
+    idle_work = asyncio.create_task(upkeep.run())
+    try:
+        await server.run(wire, wire, server.create_initialization_options())
+    finally:
+        idle_work.cancel()
