@@ -1,14 +1,17 @@
 """Paths as callers write them, and the addresses that they stand for."""
 
+import re
 import sys
 from typing import NamedTuple
 
 from scratchpad.core import checks
-from scratchpad.errors import InvalidInputError, NotFoundError
+from scratchpad.errors import ForbiddenError, InvalidInputError, NotFoundError
 from scratchpad.model import DEFAULT_PROJECT, OWNER, Limits
 
 AREA_SIGN = "~"
 """An agent's private area is the project `~ID`."""
+
+_AGENT_ID = re.compile("[A-Za-z0-9_-]+")
 
 
 class Address(NamedTuple):
@@ -35,8 +38,25 @@ class Caller(NamedTuple):
     sees_all_areas: bool = False
     mirror_of: str | None = None
     """The file that this caller copies into a pad. Nobody else can change that pad."""
+    confined: bool = False
+    """The project is all that this caller sees, and a leading `@` is part of a name like any other sign."""
+
+    def in_area(self, agent_id: str) -> "Caller":
+        """This caller inside an agent's private area, which no path leads out of."""
+        if len(agent_id) > self.limits.name_chars or not _AGENT_ID.fullmatch(agent_id):
+            raise InvalidInputError(
+                f"agent_id is {checks.quoted(agent_id)}. "
+                f"Give 1 to {self.limits.name_chars} characters from A-Z, a-z, 0-9, _ and -."
+            )
+        if self.agent not in (None, agent_id):
+            raise ForbiddenError(f"This connection acts for the agent {self.agent} only. Use that agent_id.")
+        return self._replace(
+            project=AREA_SIGN + agent_id, agent=agent_id, sees_all_areas=False, confined=True
+        )
 
     def sees(self, project: str) -> bool:
+        if self.confined:
+            return project == self.project
         return not project.startswith(AREA_SIGN) or self.sees_all_areas or project[1:] == self.agent
 
     def address(self, path: str) -> Address:
@@ -51,7 +71,7 @@ class Caller(NamedTuple):
     def prefix(self, path: str) -> Address:
         """Like `address`, but the path may be empty or end in a slash."""
         project = self.project
-        if path.startswith("@"):
+        if path.startswith("@") and not self.confined:
             name, _, path = path[1:].partition("/")
             project = project_name(name, self.limits)
         if not self.sees(project):
@@ -66,7 +86,8 @@ class Caller(NamedTuple):
 
     def show(self, project: str, path: str) -> str:
         """The shortest path that leads this caller back to the same place."""
-        return path if project == self.project and not path.startswith("@") else f"@{project}/{path}"
+        is_plain = project == self.project and (self.confined or not path.startswith("@"))
+        return path if is_plain else f"@{project}/{path}"
 
 
 def project_name(name: str, limits: Limits) -> str:
