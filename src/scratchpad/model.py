@@ -173,10 +173,16 @@ class Space(NamedTuple):
     title: str
     description: str | None
     scope: str | None
+    """The project as its maker named it, which may be any string."""
     active: bool
     pads: int
     created_ms: int
     updated_ms: int
+
+    @property
+    def name(self) -> str:
+        """The path without its project."""
+        return self.path.rpartition("/")[2]
 
 
 class Usage(NamedTuple):

@@ -103,8 +103,7 @@ class Draft:
 
 
 def blank_row(session: Session, address: Address, after_version: int) -> PadRow:
-    """Versions go on from the last pad at this path, "
-    "so that a stale `if_version` can never match by chance."""
+    """Versions go on from the last pad at this path, so that a stale `if_version` never matches by chance."""
     return PadRow(
         number=session.next_number(),
         id=new_id(),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from scratchpad.core import checks
 from scratchpad.core.paths import Address
 from scratchpad.core.session import Session
 from scratchpad.errors import NotFoundError, StoreError
@@ -37,9 +38,15 @@ def existing_or_deleted(session: Session, address: Address) -> PadRow:
     raise missing(session, address)
 
 
-def by_id(session: Session, pad_id: str) -> PadRow | None:
-    rows = session.tx.scan(PADS_BY_ID, (pad_id,))
-    return next((row for row in rows if row.live and session.caller.sees(row.project)), None)
+def with_id(session: Session, pad_id: str) -> PadRow:
+    checks.storable(pad_id, "The id")
+    for row in session.tx.scan(PADS_BY_ID, (pad_id,)):
+        if session.caller.sees(row.project):
+            if row.live:
+                return row
+            if has_history(row):
+                raise NotFoundError(f"The pad with that id, {shown(session, row)}, was deleted. Restore it.")
+    raise NotFoundError(f"No pad has the id {checks.quoted(pad_id)}. List or search to find its id.")
 
 
 def missing(session: Session, address: Address) -> NotFoundError:

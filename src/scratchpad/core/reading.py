@@ -98,6 +98,10 @@ def stat(session: Session, path: str) -> Pad:
     )
 
 
+def by_id(session: Session, pad_id: str) -> Pad:
+    return lookup.describe(session, lookup.with_id(session, pad_id))
+
+
 def outline(session: Session, path: str, version: int | None) -> Outline:
     row, version, rope = open_version(session, path, version)
     found = markdown.outline(rope.text())

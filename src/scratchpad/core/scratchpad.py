@@ -12,6 +12,7 @@ from scratchpad.core.feed import Feed
 from scratchpad.core.handle import Handle
 from scratchpad.core.leases import Claims
 from scratchpad.core.logs import Logs
+from scratchpad.core.organizing import Spaces
 from scratchpad.core.paths import AREA_SIGN, Caller, project_name
 from scratchpad.core.projects import project_of_folder
 from scratchpad.core.search import search
@@ -232,6 +233,10 @@ class Scratchpad:
     def stat(self, path: str) -> Pad:
         return self.handle.read(reading.stat, path)
 
+    def by_id(self, pad_id: str) -> Pad:
+        """A pad keeps its id wherever it is moved, in any project."""
+        return self.handle.read(reading.by_id, pad_id)
+
     def outline(self, path: str, *, version: int | None = None) -> Outline:
         return self.handle.read(reading.outline, path, version)
 
@@ -289,6 +294,10 @@ class Scratchpad:
             budget=budget,
             cursor=cursor,
         )
+
+    @property
+    def spaces(self) -> Spaces:
+        return Spaces(self.handle)
 
     @property
     def feed(self) -> Feed:

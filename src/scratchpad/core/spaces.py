@@ -1,10 +1,18 @@
 """Spaces: the first segment of a path, with what is known about that piece of work."""
 
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+from scratchpad.core import checks, lookup
 from scratchpad.core.ids import new_id
-from scratchpad.core.paths import Address
+from scratchpad.core.paths import AREA_SIGN, Address, after_prefix, project_name
 from scratchpad.core.session import Session
-from scratchpad.errors import ForbiddenError, LimitError
-from scratchpad.store.tables import SPACES, SpaceRow
+from scratchpad.errors import ForbiddenError, InvalidInputError, LimitError, NotFoundError
+from scratchpad.model import Limits, Pad, Space
+from scratchpad.store.tables import PADS_BY_PATH, SPACES, SPACES_BY_ID, SPACES_BY_SEQ, PadRow, SpaceRow
+from scratchpad.text.names import segment
 
 
 def blank_row(session: Session, project: str, name: str) -> SpaceRow:
@@ -25,3 +33,98 @@ def touch(session: Session, address: Address, seq: int, *, pads: int = 0) -> Non
             f"{session.caller.show(*key)} holds {row.pads} pads; the limit is {most}. Start another."
         )
     session.tx.put(SPACES, row._replace(pads=row.pads + pads, updated_ms=session.now_ms, seq=seq))
+
+
+def project_for(scope: str, limits: Limits) -> str:
+    """The shared project that any string stands for. A checksum keeps apart strings that had to be changed."""
+    checks.storable(scope, "The scope")
+    with suppress(InvalidInputError, LimitError):
+        if not scope.startswith(AREA_SIGN) and project_name(scope, limits) == scope:
+            return scope
+    return f"{segment(scope)}-{zlib.crc32(scope.encode()):08x}"
+
+
+def at(session: Session, path: str) -> SpaceRow:
+    """The space at `path`, or the one that a longer path lies in."""
+    project, prefix = session.caller.prefix(path)
+    if row := session.tx.get(SPACES, project, prefix.partition("/")[0]):
+        return row
+    raise NotFoundError(f"There is no space {checks.quoted(path)}. List the spaces to find its path.")
+
+
+def with_id(session: Session, space_id: str) -> SpaceRow:
+    checks.storable(space_id, "The id")
+    for row in session.tx.scan(SPACES_BY_ID, (space_id,)):
+        if session.caller.sees(row.project):
+            return row
+    raise NotFoundError(f"No space has the id {checks.quoted(space_id)}. List or search to find its id.")
+
+
+def holding(session: Session, pad: Pad) -> SpaceRow:
+    """Pads whose paths have no slash share a space without a name."""
+    path = pad.path.partition("/")[2] if pad.path.startswith("@") else pad.path
+    if row := session.tx.get(SPACES, pad.project, Address(pad.project, path).space):
+        return row
+    raise NotFoundError(f"{pad.path} has moved since it was looked up. Look it up again.")
+
+
+def newest_first(
+    session: Session, project: str | None = None, active: bool | None = None, *, batch: int | None = None
+) -> Iterator[SpaceRow]:
+    """The named spaces that the caller sees. `batch` is a guess at how many rows will be needed."""
+
+    def rows(size: int | None) -> Iterator[SpaceRow]:
+        if project is not None:
+            yield from sorted(session.tx.scan(SPACES, (project,)), key=lambda row: -row.seq)
+            return
+        seen: set[str] = set()
+        while True:  # Two spaces can share a change, so a batch cannot start after the last one's `seq`.
+            found = session.tx.scan(SPACES_BY_SEQ, reverse=True, limit=size)
+            yield from (row for row in found if row.id not in seen)
+            if size is None or len(found) < size:
+                return
+            seen, size = {row.id for row in found}, size * 4
+
+    sees = session.caller.sees
+    return (row for row in rows(batch) if row.name and sees(row.project) and active in (None, row.active))
+
+
+def listing(
+    session: Session, project: str | None, active: bool | None, offset: int, limit: int | None
+) -> list[Space]:
+    checks.at_least(0, offset=offset)
+    checks.at_least(1, limit=limit)
+    stop = limit and offset + limit
+    rows = newest_first(session, project, active, batch=stop and stop + 1)
+    return [describe(session, row) for row in islice(rows, offset, stop)]
+
+
+def pad_rows(session: Session, project: str, name: str) -> list[PadRow]:
+    """The latest to change comes first."""
+    start = f"{name}/"
+    rows = session.tx.scan(PADS_BY_PATH, (1, project), start=start, stop=after_prefix(start))
+    return sorted(rows, key=lambda row: -row.seq)
+
+
+def pads(session: Session, space: Space, offset: int, limit: int | None) -> list[Pad]:
+    checks.at_least(0, offset=offset)
+    checks.at_least(1, limit=limit)
+    if not space.pads or not session.caller.sees(space.project):
+        return []
+    rows = pad_rows(session, space.project, space.name)
+    return [lookup.describe(session, row) for row in rows[offset:][:limit]]
+
+
+def describe(session: Session, row: SpaceRow) -> Space:
+    return Space(
+        session.caller.show(row.project, row.name),
+        row.id,
+        row.project,
+        row.title,
+        row.description,
+        row.scope,
+        bool(row.active),
+        row.pads,
+        row.created_ms,
+        row.updated_ms,
+    )

@@ -33,6 +33,18 @@ def appending(rope: Rope, text: str, mark: Mark) -> Revision:
     return Revision([Splice(len(rope), len(rope), block)], count_lines(text))
 
 
+def split_blocks(text: str, mark: Mark) -> Passage:
+    """Whole text as blocks: one at its start, and one at each occurrence of the mark's separator."""
+    marks = [mark._replace(separator="")] if text else []
+    offset = text.find(mark.separator) if mark.separator else -1
+    if offset == 0:
+        marks.clear()
+    while offset >= 0:
+        marks.append(mark.shifted(offset))
+        offset = text.find(mark.separator, offset + len(mark.separator))
+    return Passage(text, marks)
+
+
 def replacing(rope: Rope, replacement: Replacement, first_mark: Mark) -> Revision:
     """`first_mark` begins the first block, should the rope be empty."""
     start, end, text = replacement
