@@ -46,6 +46,10 @@ class Feed:
             return self._handle.read(_after, _seq(self._handle.caller, cursor), wants, limit)
         return self._handle.read(_latest, path, all_projects, limit)
 
+    def cursor_now(self) -> str:
+        """The cursor for what has not happened yet."""
+        return self._handle.read(lambda session: _cursor(session.caller, session.ledgers[TENANT].last_seq))
+
     def cursor_after(self, change: Change) -> str:
         return _cursor(self._handle.caller, change.seq)
 

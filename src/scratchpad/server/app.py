@@ -2,25 +2,22 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
 from importlib.metadata import version
 from typing import Any
 
 import mcp_types as types
-from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
-from scratchpad import Scratchpad
 from scratchpad.core.checks import quoted
 from scratchpad.errors import NotFoundError, ScratchpadError
+from scratchpad.server import prompts
+from scratchpad.server.requests import Context, Identify, open_call
+from scratchpad.server.resources import Resources, offers_pads
+from scratchpad.server.subscriptions import listen_handler
 from scratchpad.server.upkeep import Upkeep
-from scratchpad.toolsets.kit import Call, Effect, Reply, Tool, Toolset
+from scratchpad.toolsets.kit import Effect, Reply, Tool, Toolset
 
 logger = logging.getLogger(__name__)
-
-Context = ServerRequestContext[Any]
-Identify = Callable[[Context], Awaitable[Scratchpad]]
-"""Gives the store as the sender of a request sees it, or refuses them."""
 
 
 def build_server(toolset: Toolset, identify: Identify, upkeep: Upkeep) -> Server[Any]:
@@ -36,11 +33,7 @@ def build_server(toolset: Toolset, identify: Identify, upkeep: Upkeep) -> Server
                 raise NotFoundError(
                     f"There is no tool {quoted(params.name)} here. Use one of: {', '.join(tools)}."
                 )
-            call = Call(
-                await identify(context),
-                context.request.headers if context.request else None,
-                context.session.report_progress,
-            )
+            call = await open_call(context, identify)
             arguments = tool.parameters.check(params.arguments or {})
             upkeep.note_call()
             if tool.is_async:
@@ -64,6 +57,9 @@ def build_server(toolset: Toolset, identify: Identify, upkeep: Upkeep) -> Server
         instructions=toolset.instructions or None,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
+        on_subscriptions_listen=listen_handler(identify) if offers_pads(toolset) else None,
+        **Resources(toolset, identify).handlers(),
+        **prompts.handlers(toolset.prompts, identify),
     )
     # The SDK's tracing costs each call time even though nothing collects it.
     server.middleware.clear()

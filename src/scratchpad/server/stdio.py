@@ -3,7 +3,10 @@
 import asyncio
 
 from scratchpad import Scratchpad
-from scratchpad.server.app import Context, build_server
+from scratchpad.server.app import build_server
+from scratchpad.server.requests import Context
+from scratchpad.server.resources import offers_pads
+from scratchpad.server.subscriptions import KeptSubscriptions
 from scratchpad.server.upkeep import Upkeep
 from scratchpad.server.wire import Wire
 from scratchpad.toolsets.kit import Toolset
@@ -19,6 +22,9 @@ async def serve_stdio(pads: Scratchpad, toolset: Toolset) -> None:
 
     upkeep = Upkeep()
     server = build_server(toolset, identify, upkeep)
+    subscriptions = KeptSubscriptions(pads)
+    if offers_pads(toolset):
+        subscriptions.serve_on(server)
     wire = Wire(pads.caller.limits.request_bytes)
     upkeep.request(pads)
     idle_work = asyncio.create_task(upkeep.run())
@@ -26,3 +32,4 @@ async def serve_stdio(pads: Scratchpad, toolset: Toolset) -> None:
         await server.run(wire, wire, server.create_initialization_options())
     finally:
         idle_work.cancel()
+        subscriptions.close()
