@@ -23,7 +23,7 @@ class Spaces:
         self._handle = handle
 
     def create(self, title: str, description: str | None = None, scope: str | None = None) -> Space:
-        """Always a new space, named after its title. Any `scope` names a project; by default it is this one."""
+        """Always a new space, named after its title. `scope` names its project, by default this one."""
         return self._handle.write(create, title, description, scope)
 
     def get(self, path: str) -> Space:

@@ -36,7 +36,7 @@ def touch(session: Session, address: Address, seq: int, *, pads: int = 0) -> Non
 
 
 def project_for(scope: str, limits: Limits) -> str:
-    """The shared project that any string stands for. A checksum keeps apart strings that had to be changed."""
+    """The shared project that any string stands for. A checksum keeps altered strings apart."""
     checks.storable(scope, "The scope")
     with suppress(InvalidInputError, LimitError):
         if not scope.startswith(AREA_SIGN) and project_name(scope, limits) == scope:
