@@ -6,7 +6,15 @@ from collections import Counter
 from typing import NamedTuple
 
 from scratchpad.text.snippets import Span
-from scratchpad.text.terms import UNSPACED, bigrams, count_terms, fold, separate, terms_of_words
+from scratchpad.text.terms import (
+    UNSPACED,
+    bigrams,
+    count_terms,
+    fold,
+    is_identifier,
+    separate,
+    terms_of_words,
+)
 
 # These say little about the subject, yet notes hold them rarely enough to make them look telling.
 _ASKING = """
@@ -19,7 +27,7 @@ _ASKING_WEIGHT = 0.2
 _CHARACTER_WEIGHT = 0.5
 
 _IDENTIFIER_WEIGHT = 0.5
-_PHRASE_WEIGHT = 4.0
+_PHRASE_WEIGHT = 5.0
 """More than its words can earn by being repeated, or by standing in a path."""
 _MOST_PHRASES = 8
 
@@ -48,7 +56,7 @@ class Question:
         self._unspaced |= {term: 1.0 for run in runs for term in (bigrams(run) if run[1:] else run)}
         self.weights |= self._unspaced
         wholes = dict.fromkeys([query, *_QUOTED.findall(query)], _PHRASE_WEIGHT)
-        wholes |= {word: _IDENTIFIER_WEIGHT for word in words if word not in wholes}
+        wholes |= {word: _IDENTIFIER_WEIGHT for word in words if word not in wholes and is_identifier(word)}
         phrases = filter(None, (_phrase(text, weight) for text, weight in wholes.items()))
         self.phrases = list(phrases)[:_MOST_PHRASES]
 

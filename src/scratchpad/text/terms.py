@@ -68,6 +68,11 @@ def terms_of_words(words: Iterable[str]) -> Iterator[str]:
     return chain.from_iterable(map(_known.__getitem__, words))
 
 
+def is_identifier(word: str) -> bool:
+    """Whether it has parts or signs, as `userId`, `OPS-417` and `C++` do."""
+    return any(sign in term for term in _known[word] for sign in "_+#")
+
+
 def fold(text: str) -> str:
     """Text without what phrases may differ in: case, width, spacing and the apostrophe's shape."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split())

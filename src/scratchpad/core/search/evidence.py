@@ -14,9 +14,9 @@ from scratchpad.text.question import Question
 from scratchpad.text.rope import Rope
 
 POSTINGS_AT_ONCE = 16_000
+CHUNK_BYTES = 4 * KIB
 
 _READ_WHOLE_BYTES = 128 * KIB
-_CHUNK_BYTES = 4 * KIB
 
 
 class Evidence(NamedTuple):
@@ -105,7 +105,7 @@ def _weigh(session: Session, term: str, weight: float, counts: dict[int, int], a
         in_pads[pad] = in_pads.get(pad, 0) + count
     ledger = session.ledgers[TENANT]
     pad_rarity = _rarity(max(len(in_pads), at_least), ledger.pads)
-    chunk_rarity = _rarity(max(len(counts), at_least), ledger.pads + ledger.text_bytes // _CHUNK_BYTES)
+    chunk_rarity = _rarity(max(len(counts), at_least), ledger.pads + ledger.text_bytes // CHUNK_BYTES)
     return Evidence(term, weight * pad_rarity, weight * chunk_rarity, counts, in_pads, in_paths)
 
 

@@ -10,14 +10,14 @@ from scratchpad.core import indexing
 from scratchpad.core.indexing import PATH_CHUNK
 from scratchpad.core.scopes import Scope
 from scratchpad.core.search.candidate import Candidate, Weights
-from scratchpad.core.search.evidence import Evidence, gather
+from scratchpad.core.search.evidence import CHUNK_BYTES, Evidence, gather
 from scratchpad.core.session import TENANT, Session
 from scratchpad.store.contract import CHUNK_BITS
 from scratchpad.store.tables import PADS, PadRow
 from scratchpad.text.question import Question
 
 _K1, _B = 1.2, 0.75
-_PATH_SHARE = 1.5
+_PATH_SHARE = 2.5
 _CHUNK_SHARE = 0.5
 _LINE_SHARE = 0.5
 
@@ -31,6 +31,8 @@ def rank(
     session: Session, question: Question, scope: Scope, rows: Mapping[int, PadRow] | None
 ) -> Iterator[Candidate]:
     """Pads that hold only terms too common for the first round come after all that hold a rarer one."""
+    ledger = session.ledgers[TENANT]
+    mean_bytes = max(ledger.text_bytes, 1) / max(ledger.pads, 1)
     seen: set[int] = set()
     for evidence in gather(session, question, rows):
         weights = Weights(question, {each.term: each.chunk_weight for each in evidence})
@@ -38,8 +40,8 @@ def rank(
         seen.update(pads)
         in_scope = _rows(session, pads, scope) if rows is None else (rows[pad] for pad in pads)
         while pool := [Candidate(session, row, weights) for row in islice(in_scope, _POOL_PADS)]:
-            _score_pads(session, pool, evidence)
-            _score_chunks(pool, evidence)
+            _score_pads(pool, evidence, mean_bytes)
+            _score_chunks(pool, evidence, mean_bytes)
             _score_phrases(pool, evidence, weights)
             for candidate in _sort(pool)[:_CLOSELY_READ_PADS]:
                 candidate.score += _LINE_SHARE * candidate.best_line_score()
@@ -75,9 +77,7 @@ def _rows(session: Session, pads: list[int], scope: Scope) -> Iterator[PadRow]:
         )
 
 
-def _score_pads(session: Session, pool: list[Candidate], evidence: list[Evidence]) -> None:
-    ledger = session.ledgers[TENANT]
-    mean_bytes = max(ledger.text_bytes, 1) / max(ledger.pads, 1)
+def _score_pads(pool: list[Candidate], evidence: list[Evidence], mean_bytes: float) -> None:
     for candidate in pool:
         pad, length = candidate.row.number, candidate.row.size_bytes / mean_bytes
         for each in evidence:
@@ -86,14 +86,19 @@ def _score_pads(session: Session, pool: list[Candidate], evidence: list[Evidence
                 candidate.score += each.pad_weight * (_saturated(count, length) + _PATH_SHARE * in_path)
 
 
-def _score_chunks(pool: list[Candidate], evidence: list[Evidence]) -> None:
+def _score_chunks(pool: list[Candidate], evidence: list[Evidence], mean_bytes: float) -> None:
     """Terms that stand together are better evidence than the same terms spread over a long pad."""
-    scores: dict[int, dict[int, float]] = {candidate.row.number: candidate.chunks for candidate in pool}
+    scores = {candidate.row.number: candidate.chunks for candidate in pool}
+    lengths = {
+        candidate.row.number: min(candidate.row.size_bytes, CHUNK_BYTES) / min(mean_bytes, CHUNK_BYTES)
+        for candidate in pool
+    }
     for each in evidence:
         for chunk in [chunk for chunk in each.in_chunks if chunk >> CHUNK_BITS in scores]:
             if (number := chunk & PATH_CHUNK) != PATH_CHUNK:
-                chunks = scores[chunk >> CHUNK_BITS]
-                chunks[number] = chunks.get(number, 0) + each.chunk_weight * _saturated(each.in_chunks[chunk])
+                pad = chunk >> CHUNK_BITS
+                score = each.chunk_weight * _saturated(each.in_chunks[chunk], lengths[pad])
+                scores[pad][number] = scores[pad].get(number, 0) + score
     for candidate in pool:
         candidate.score += _CHUNK_SHARE * max(candidate.chunks.values(), default=0)
 
