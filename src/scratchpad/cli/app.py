@@ -18,6 +18,7 @@ class Entry(NamedTuple):
 
 COMMANDS = {
     "serve": Entry("serve", "Run the MCP server."),
+    "install": Entry("install", "Set up an MCP client to use Scratchpad."),
     "demo": Entry("demo", "Watch several agents share a temporary store."),
     "write": Entry("writing", "Create or replace a pad."),
     "append": Entry("writing", "Add text to a pad."),
@@ -30,6 +31,7 @@ COMMANDS = {
     "mv": Entry("managing", "Give a pad another path."),
     "rm": Entry("managing", "Delete a pad."),
     "restore": Entry("managing", "Bring back an earlier version or a deleted pad."),
+    "hook": Entry("hook", "Answer a Claude Code hook; `install` sets it up."),
 }
 
 
