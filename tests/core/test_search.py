@@ -182,3 +182,11 @@ def test_pages_keep_to_the_budget_and_reach_every_pad(pads, mode, budget):
         hit.path for page in found for hit in page.items if any("zebra" in s.text for s in hit.snippets)
     }
     assert len(matched) == 6
+
+
+def test_a_long_line_shows_the_part_where_most_terms_meet(pads):
+    pads.write(
+        "a", "zebra " + "filler " * 100 + "crossing " + "filler " * 100 + "a crossing for a zebra, " * 2
+    )
+    (shown,) = pads.search("zebra crossing").items[0].snippets
+    assert {shown.text[start:end] for start, end in shown.matches} == {"zebra", "crossing"}

@@ -30,7 +30,7 @@ def test_a_regex_agrees_with_matching_each_line_alone(text, expression):
     assert list(Regex(expression).lines(text)) == line_by_line(expression, text)
 
 
-@pytest.mark.parametrize("pattern", [Literal("b\nc"), Regex(r"b\nc"), Regex("(?s)b.c")])
+@pytest.mark.parametrize("pattern", [Literal("b\nc"), Regex(r"b\nc"), Regex("(?s)b.c"), Regex(r"b[\s\S]c")])
 @pytest.mark.parametrize("text", ["a\nab\nc\n", "a\r\nab\r\nc\r\n"])
 def test_a_match_over_several_lines_is_given_where_it_starts(pattern, text):
     assert list(pattern.lines(text)) == [(2, "ab", [(1, 2)])]

@@ -17,9 +17,15 @@ _STEPS_AT_ONCE = 30_000_000
 _MOST_INSTRUCTIONS = 30_000
 _WINDOW_CHARS = 1 << 17
 
-_NAMES_RETURN = re.compile(r"\r|(?<!\\)(?:\\\\)*\\(?:r|x0[dD]|x\{0*[dD]\}|015)")
-_NAMES_NEWLINE = re.compile(
-    r"\n|(?<!\\)(?:\\\\)*(?:\\(?:[nAz]|x0[aA]|x\{0*[aA]\}|012)|\(\?[imU]*(?:s|-[isU]*m))"
+_UNESCAPED = r"(?<!\\)(?:\\\\)*"
+_NAMES_RETURN = re.compile(rf"\r|{_UNESCAPED}\\(?:r|x0[dD]|x\{{0*[dD]\}}|015)")
+_LOOKS_PAST_A_LINE = re.compile(
+    rf"""\n | {_UNESCAPED} (?:
+        \\(?:n|x0[aA]|x\{{0*[aA]\}}|012)    # a newline
+      | \(\?[imU]*s | \[\\s\\S] | \[\\S\\s]  # any character at all
+      | \\[Az] | \(\?[isU]*-[isU]*m          # the ends of the text
+    )""",
+    re.VERBOSE,
 )
 
 
@@ -111,7 +117,7 @@ class Regex(Pattern):
     def __init__(self, expression: str) -> None:
         import re2
 
-        self.crosses_lines = bool(_NAMES_NEWLINE.search(expression))
+        self.crosses_lines = bool(_LOOKS_PAST_A_LINE.search(expression))
         self._sees_returns = bool(_NAMES_RETURN.search(expression))
         options = re2.Options()
         options.log_errors = False

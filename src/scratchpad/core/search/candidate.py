@@ -99,14 +99,17 @@ class Candidate:
 
     def _richest(self, places: list[tuple[snippets.Span, str]], width: int) -> snippets.Span | None:
         """The shortest stretch, within `width`, whose different terms are worth most."""
-        best, most, first = None, (0.0, 0), 0
+        best, most, first, total = None, (0.0, 0), 0, 0.0
         inside: Counter[str] = Counter()
         for last, ((_, end), term) in enumerate(places):
+            total += 0 if inside[term] else self._weights.terms.get(term, 0)
             inside[term] += 1
-            while first < last and (end - places[first][0][0] > width or inside[places[first][1]] > 1):
-                inside[places[first][1]] -= 1
+            (start, _), oldest = places[first]
+            while first < last and (end - start > width or inside[oldest] > 1):
+                inside[oldest] -= 1
+                total -= 0 if inside[oldest] else self._weights.terms.get(oldest, 0)
                 first += 1
-            start = places[first][0][0]
-            if (worth := (self._weights.of_terms(+inside), start - end)) > most:
+                (start, _), oldest = places[first]
+            if (worth := (round(total, 6), start - end)) > most:
                 best, most = (start, end), worth
         return best

@@ -30,25 +30,29 @@ class Evidence(NamedTuple):
     in_paths: set[int]
 
 
-def gather(
-    session: Session, question: Question, rows: Mapping[int, PadRow] | None
-) -> Iterator[list[Evidence]]:
+class Round(NamedTuple):
+    evidence: list[Evidence]
+    worth: dict[str, float]
+    """The chunk weight of every term, also of those whose occurrences this round leaves out."""
+
+
+def gather(session: Session, question: Question, rows: Mapping[int, PadRow] | None) -> Iterator[Round]:
     """The terms in rounds of bounded cost, the most telling first. `rows` is the scope, if it is narrow."""
-    index = session.tx.terms
-    frequencies = index.frequencies(question.weights.keys())
+    index, weights = session.tx.terms, question.weights
+    frequencies = index.frequencies(weights.keys())
     if rows is not None and _is_quicker_to_read(rows, sum(frequencies.values())):
         fresh = _count(session, question, _all_chunks(rows))
-        yield [
-            _weigh(session, term, question.weights[term], counts, frequencies.get(term, 0))
-            for term, counts in fresh.items()
+        found = [
+            _weigh(session, term, weights[term], fresh[term], frequencies.get(term, 0)) for term in fresh
         ]
+        yield Round(found, {each.term: each.chunk_weight for each in found})
         return
-    stale = indexing.backlog(session)
-    fresh = _count(
-        session, question, [chunk for chunk in stale if rows is None or chunk >> CHUNK_BITS in rows]
-    )
-    costs = {term: frequencies.get(term, 0) + len(fresh.get(term, ())) for term in question.weights}
-    for terms in _rounds(costs, question.weights):
+    stale = set(indexing.backlog(session))
+    unread = sorted(chunk for chunk in stale if rows is None or chunk >> CHUNK_BITS in rows)
+    fresh = _count(session, question, unread)
+    costs = {term: frequencies.get(term, 0) + len(fresh.get(term, ())) for term in weights}
+    worth = {term: weights[term] * _chunk_rarity(session, cost) for term, cost in costs.items() if cost}
+    for terms in _rounds(costs, weights):
         found = []
         for term in terms:
             counts: dict[int, int] = {}
@@ -56,15 +60,17 @@ def gather(
                 counts |= dict.fromkeys(chunks, count)
             for chunk in counts.keys() & stale:
                 del counts[chunk]
-            found.append(_weigh(session, term, question.weights[term], counts | fresh.get(term, {})))
-        yield found
+            found.append(_weigh(session, term, weights[term], counts | fresh.get(term, {})))
+        yield Round(found, worth | {each.term: each.chunk_weight for each in found})
 
 
 def _rounds(costs: Mapping[str, int], weights: Mapping[str, float]) -> Iterator[list[str]]:
     terms: list[str] = []
     spent = 0
     for term in sorted(filter(costs.get, costs), key=lambda term: costs[term] / weights[term]):
-        if terms and spent + costs[term] > POSTINGS_AT_ONCE:
+        # One term alone ranks poorly, so a second that matters may cost more.
+        most = POSTINGS_AT_ONCE * (1 + weights[term] if len(terms) == 1 else 1)
+        if terms and spent + costs[term] > most:
             yield terms
             terms, spent = [], 0
         terms.append(term)
@@ -103,10 +109,14 @@ def _weigh(session: Session, term: str, weight: float, counts: dict[int, int], a
             in_paths.add(pad)
             count = 0
         in_pads[pad] = in_pads.get(pad, 0) + count
-    ledger = session.ledgers[TENANT]
-    pad_rarity = _rarity(max(len(in_pads), at_least), ledger.pads)
-    chunk_rarity = _rarity(max(len(counts), at_least), ledger.pads + ledger.text_bytes // CHUNK_BYTES)
+    pad_rarity = _rarity(max(len(in_pads), at_least), session.ledgers[TENANT].pads)
+    chunk_rarity = _chunk_rarity(session, max(len(counts), at_least))
     return Evidence(term, weight * pad_rarity, weight * chunk_rarity, counts, in_pads, in_paths)
+
+
+def _chunk_rarity(session: Session, holders: int) -> float:
+    ledger = session.ledgers[TENANT]
+    return _rarity(holders, ledger.pads + ledger.text_bytes // CHUNK_BYTES)
 
 
 def _rarity(holders: int, total: int) -> float:

@@ -34,8 +34,8 @@ def rank(
     ledger = session.ledgers[TENANT]
     mean_bytes = max(ledger.text_bytes, 1) / max(ledger.pads, 1)
     seen: set[int] = set()
-    for evidence in gather(session, question, rows):
-        weights = Weights(question, {each.term: each.chunk_weight for each in evidence})
+    for evidence, worth in gather(session, question, rows):
+        weights = Weights(question, worth)
         pads = [pad for pad in _by_rough_score(evidence, rows) if pad not in seen]
         seen.update(pads)
         in_scope = _rows(session, pads, scope) if rows is None else (rows[pad] for pad in pads)
