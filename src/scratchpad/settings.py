@@ -67,3 +67,36 @@ def log_level() -> str:
     if level not in ("DEBUG", "INFO", "WARNING", "ERROR"):
         raise InvalidInputError(f"SCRATCHPAD_LOG_LEVEL is {level}. Set it to debug, info, warning or error.")
     return level
+
+
+def model() -> str | None:
+    return _value("SCRATCHPAD_MODEL")
+
+
+def model_key(provider: str) -> str | None:
+    name = f"{provider.upper()}_API_KEY"
+    key = _value(name)
+    if key and not (key.isascii() and key.isprintable()):
+        raise InvalidInputError(f"{name} holds a character that no key has. Copy the key again.")
+    return key
+
+
+def model_base_url(provider: str) -> str | None:
+    return _value(f"{provider.upper()}_BASE_URL")
+
+
+def model_window_tokens() -> int | None:
+    return _whole_number("SCRATCHPAD_MODEL_WINDOW", "tokens", least=1024)
+
+
+def model_timeout_seconds() -> int:
+    """By default less than the minute after which most MCP clients give up."""
+    return _whole_number("SCRATCHPAD_MODEL_TIMEOUT", "seconds", least=1) or 50
+
+
+def _whole_number(name: str, unit: str, *, least: int) -> int | None:
+    if not (text := _value(name)):
+        return None
+    if not text.isdecimal() or len(text) > 9 or int(text) < least:
+        raise InvalidInputError(f"{name} is {text}. Set it to a whole number of {unit}, from {least} up.")
+    return int(text)
