@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 from itertools import groupby
 
-from scratchpad.core.paths import Address
+from scratchpad.core.paths import Address, after_prefix
 from scratchpad.core.session import Session
 from scratchpad.errors import ConflictError
 from scratchpad.model import Claim
 from scratchpad.store.tables import CLAIMS, ClaimRow, PadRow
 from scratchpad.text.times import iso_time
+from scratchpad.text.wording import time_left
 
 
 def current(session: Session, address: Address) -> ClaimRow | None:
@@ -25,6 +26,15 @@ def held_on(session: Session, pads: Iterable[PadRow]) -> dict[tuple[str, str], C
     }
 
 
+def under(session: Session, project: str, prefix: str, limit: int | None = None) -> list[Claim]:
+    """The claims on the path `prefix` and in that folder, looking at no more than `limit` rows."""
+    exact = prefix.removesuffix("/")
+    folder = exact and exact + "/"
+    rows = session.tx.get_many(CLAIMS, (project,), [exact])
+    rows += session.tx.scan(CLAIMS, (project,), start=folder, stop=after_prefix(folder), limit=limit)
+    return [describe(session, row) for row in rows if row.expires_ms > session.now_ms]
+
+
 def describe(session: Session, row: ClaimRow) -> Claim:
     return Claim(session.caller.show(row.project, row.path), row.holder, row.expires_ms)
 
@@ -39,7 +49,9 @@ def admit(session: Session, address: Address, *, appending: bool) -> None:
 
 
 def taken(session: Session, row: ClaimRow) -> ConflictError:
+    path, holder, expires_ms = describe(session, row)
     return ConflictError(
-        f"{session.caller.show(row.project, row.path)} is claimed by {row.holder} until {iso_time(row.expires_ms)}. "
-        "Nothing was changed. You can read and append, or wait for it; if it is yours, give that author."
+        f"{path} is claimed by {holder} until {iso_time(expires_ms)} "
+        f"({time_left(expires_ms, session.now_ms)}). Nothing was changed. "
+        "You can read and append, or wait for it; if it is yours, give that author."
     )

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, suppress
 from heapq import nlargest
 from itertools import islice
@@ -48,7 +48,7 @@ class Feed:
 
     def cursor_now(self) -> str:
         """The cursor for what has not happened yet."""
-        return self._handle.read(lambda session: _cursor(session.caller, session.ledgers[TENANT].last_seq))
+        return self._handle.read(cursor_now)
 
     def cursor_after(self, change: Change) -> str:
         return _cursor(self._handle.caller, change.seq)
@@ -170,19 +170,23 @@ def _after(session: Session, seq: int, wants: Callable[[ChangeRow], bool], limit
     return Changes(items, _cursor(session.caller, items[-1].seq if more else seq), more, missed)
 
 
-def _latest(session: Session, path: str, all_projects: bool, limit: int) -> Changes:
+def latest_rows(session: Session, path: str, *, all_projects: bool = False) -> Iterator[ChangeRow]:
+    """The changes under `path` among the tenant's last `_LOOK_BACK`, the latest first."""
     wants, last_seq = _filter(session.caller, path, all_projects), session.ledgers[TENANT].last_seq
-    found: list[ChangeRow] = []
-    stop = last_seq + 1
-    while len(found) < limit and stop > max(last_seq - _LOOK_BACK, 1):
-        rows = session.tx.scan(CHANGES, stop=stop, reverse=True, limit=_BATCH)
-        found += islice(filter(wants, rows), limit - len(found))
-        stop = rows[-1].seq if len(rows) == _BATCH else 1
-    if len(found) < limit and stop > 1:
+    for stop in range(last_seq + 1, max(last_seq + 1 - _LOOK_BACK, 1), -_BATCH):
+        yield from filter(wants, session.tx.scan(CHANGES, start=stop - _BATCH, stop=stop, reverse=True))
+
+
+def cursor_now(session: Session) -> str:
+    return _cursor(session.caller, session.ledgers[TENANT].last_seq)
+
+
+def _latest(session: Session, path: str, all_projects: bool, limit: int) -> Changes:
+    found = list(islice(latest_rows(session, path, all_projects=all_projects), limit))
+    unseen = session.ledgers[TENANT].last_seq - _LOOK_BACK
+    if len(found) < limit and unseen > 0:
         # A quiet corner of a busy store: ask its pads for their last changes, not the whole feed.
         pads = scopes.rows(session, scopes.folder(session, path, all_projects=all_projects))
-        older = nlargest(limit - len(found), (row.seq for row in pads if row.seq < stop))
+        older = nlargest(limit - len(found), (row.seq for row in pads if row.seq <= unseen))
         found += session.tx.get_many(CHANGES, (), older)
-    return Changes(
-        [history.describe(session, row) for row in sorted(found)], _cursor(session.caller, last_seq)
-    )
+    return Changes([history.describe(session, row) for row in sorted(found)], cursor_now(session))

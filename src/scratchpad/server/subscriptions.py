@@ -18,6 +18,7 @@ from mcp.server.subscriptions import (
 from scratchpad import Scratchpad
 from scratchpad.core.feed import Changes
 from scratchpad.errors import LimitError, ScratchpadError, StoreError
+from scratchpad.model import Change
 from scratchpad.server.requests import Context, Identify, protocol_errors
 from scratchpad.server.resources import parse_uri
 
@@ -25,7 +26,6 @@ logger = logging.getLogger(__name__)
 
 _MOST_URIS = 1000
 _RETRY_SECONDS = 1
-_CHANGES_THE_LIST = ("create", "delete", "move", "restore")
 
 
 def listen_handler(
@@ -49,7 +49,7 @@ def listen_handler(
             async for changes in _follow(pads, cursor):
                 for uri in _touched(paths, changes):
                     await bus.publish(ResourceUpdated(uri=uri))
-                if any(change.action in _CHANGES_THE_LIST for change in changes.items):
+                if any(map(_may_change_the_list, changes.items)):
                     await bus.publish(ResourcesListChanged())
 
         honoured = asked.model_copy(update={"resource_subscriptions": list(paths)})
@@ -123,6 +123,10 @@ async def _follow(pads: Scratchpad, cursor: str) -> AsyncIterator[Changes]:
         else:
             cursor = changes.cursor
             yield changes
+
+
+def _may_change_the_list(change: Change) -> bool:
+    return change.version == 1 or change.action in ("write", "move", "delete", "restore")
 
 
 def _touched(paths: Mapping[str, str], changes: Changes) -> list[str]:

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 
-from scratchpad.model import Change, Receipt
-from scratchpad.text.times import age
+from scratchpad.model import Receipt
 from scratchpad.text.tokens import Budget
+from scratchpad.text.wording import change_line, counted, signature, size_of_change
+
+__all__ = ["change_line", "counted", "fitting", "more", "receipt_line", "room", "signature"]
 
 _FRAME = "x" * 96
 """Room for a header's numbers and a closing cursor."""
@@ -30,32 +32,6 @@ def fitting(lines: Iterable[str], budget: Budget) -> list[str]:
     return kept
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
-
-
-def size_of_change(added: int, removed: int) -> str:
-    """Such as ` +3 -1 lines`, with its leading space; nothing if no line changed."""
-    parts = [f" +{added}" * bool(added), f" -{removed}" * bool(removed)]
-    return "".join(parts) + " lines" if added or removed else ""
-
-
 def receipt_line(receipt: Receipt) -> str:
     outcome = size_of_change(receipt.lines_added, receipt.lines_removed) if receipt.changed else " unchanged"
     return f"{receipt.path} v{receipt.version}{outcome}{f' ({receipt.note})' if receipt.note else ''}"
-
-
-def signature(author: str | None, at_ms: int, now_ms: int) -> str:
-    return f"{f'by {author} ' if author else ''}{age(at_ms, now_ms)}"
-
-
-def change_line(change: Change, now_ms: int) -> str:
-    """Such as `v8 append +3 lines by scout 5m ago`."""
-    version = f"v{change.version} " if change.version else ""
-    about = (
-        f" {'from ' * (change.action == 'move')}{change.detail}"
-        if change.detail and not change.is_text
-        else ""
-    )
-    size = size_of_change(change.lines_added, change.lines_removed)
-    return f"{version}{change.action}{about}{size} {signature(change.author, change.at_ms, now_ms)}"
