@@ -1,5 +1,40 @@
-from scratchpad.toolsets.kit import Toolset
+"""A Markdown file that keeps a person on one task, shared between them and their assistant."""
+
+from dataclasses import replace
+from functools import wraps
+from typing import Any
+
+from scratchpad.core.focus import CALLS_PER_MINUTE
+from scratchpad.core.rates import RateLimiter
+from scratchpad.errors import ScratchpadError
+from scratchpad.toolsets.focus import tools
+from scratchpad.toolsets.kit import Call, Tool, Toolset
 
 
 def toolset() -> Toolset:
-    return Toolset([])
+    limiter = RateLimiter(CALLS_PER_MINUTE)
+    every = [
+        tools.scratchpad_create,
+        tools.scratchpad_get_path,
+        tools.scratchpad_read,
+        tools.scratchpad_log_interruption,
+        tools.scratchpad_update_focus,
+        tools.scratchpad_add_to_review_later,
+        tools.scratchpad_mark_completed,
+        tools.scratchpad_archive_item,
+    ]
+    return Toolset([_guarded(tool, limiter) for tool in every])
+
+
+def _guarded(tool: Tool, limiter: RateLimiter) -> Tool:
+    """Count the call, and give a refusal the prefix that this toolset's callers look for."""
+
+    @wraps(tool.function)
+    def function(call: Call, **arguments: Any) -> Any:
+        try:
+            limiter.admit(call.pads.caller.tenant, call.pads.now_ms())
+            return tool.function(call, **arguments)
+        except ScratchpadError as error:
+            raise ScratchpadError(f"❌ Error: {error}") from error
+
+    return replace(tool, function=function)

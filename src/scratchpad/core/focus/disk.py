@@ -1,0 +1,115 @@
+"""The focus file on disk: where it is, and how it is read, locked and replaced."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from scratchpad.errors import ForbiddenError, InvalidInputError, LimitError, StoreBusyError, StoreError
+from scratchpad.model import MIB
+
+MOST_BYTES = MIB
+
+
+def usual_path() -> Path:
+    """On the Desktop if there is one, unless the file was made in the home folder before there was."""
+    desktop = Path.home() / "Desktop"
+    on_desktop, at_home = (folder / "scratchpad" / "scratchpad.md" for folder in (desktop, desktop.parent))
+    with _explained(on_desktop):
+        return on_desktop if desktop.is_dir() and (on_desktop.exists() or not at_home.exists()) else at_home
+
+
+def exists(path: Path) -> bool:
+    with _explained(path):
+        return path.exists()
+
+
+def read(path: Path) -> str | None:
+    """The exact text, with any BOM and CRLF, or None if there is no file."""
+    with _explained(path):
+        if not path.exists():
+            return None
+        if not path.is_file():
+            raise InvalidInputError(f"{path} is not a regular file. Move it out of the way.")
+        with path.open("rb") as file:
+            data = file.read(MOST_BYTES + 1)
+    if len(data) > MOST_BYTES:
+        raise LimitError(
+            f"{path} is over the limit of {MOST_BYTES:,} bytes. "
+            "It was left alone. Move old entries elsewhere."
+        )
+    with suppress(UnicodeDecodeError):
+        if b"\0" not in data:
+            return data.decode()
+    raise InvalidInputError(f"{path} is not UTF-8 text. It was left alone. Save it as UTF-8, then retry.")
+
+
+@contextmanager
+def locked(path: Path, wait_seconds: float) -> Iterator[None]:
+    """Keep other threads and processes out. The folder is made if it is missing."""
+    import filelock
+
+    with _explained(path):
+        lock_path = _beside(path, "lock")
+        lock_path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        try:
+            lock = filelock.FileLock(lock_path, mode=0o600).acquire(wait_seconds, poll_interval=0.005)
+        except filelock.Timeout:
+            raise StoreBusyError(
+                f"Another process has held {path} for {wait_seconds:g} s. Nothing was changed. Retry."
+            ) from None
+    with lock:
+        yield
+
+
+def replace(path: Path, old: str | None, new: str) -> bool:
+    """Swap in the new text, whole and durably, while `locked`. False if the file no longer holds `old`."""
+    with _explained(path):
+        target, draft = _target(path), _beside(path, "new")
+        if old is not None and not os.access(target, os.W_OK):
+            raise ForbiddenError(f"{path} is read-only. Nothing was changed. Make it writable, then retry.")
+        draft.unlink(missing_ok=True)  # A killed writer may have left one.
+        try:
+            with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+                file.write(new.encode())
+                file.flush()
+                os.fsync(file.fileno())
+            if read(path) != old:  # A person's editor takes no lock.
+                return False
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    _sync_folder(target.parent)
+    if old is None:  # The folder may be new as well.
+        _sync_folder(target.parent.parent)
+    return True
+
+
+def _target(path: Path) -> Path:
+    """Replacing what a link points to leaves it a link."""
+    return Path(os.path.realpath(path))
+
+
+def _beside(path: Path, suffix: str) -> Path:
+    target = _target(path)
+    return target.with_name(f".{target.name}.{suffix}")
+
+
+def _sync_folder(folder: Path) -> None:
+    with suppress(OSError):  # Windows and some network drives cannot do this.
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StoreError(
+            f"Cannot use {path}: {error.strerror or error}. Nothing was changed. "
+            "Check its folder, permissions and free space."
+        ) from error
