@@ -84,6 +84,13 @@ class Caller(NamedTuple):
             clean += "/"
         return Address(project, checks.label(clean, "The path", self.limits.path_chars))
 
+    def starting_with(self, text: str) -> Address:
+        """Like `prefix`, but closing dots are the start of a name, as `.` is of `.env`."""
+        if not text.endswith("."):
+            return self.prefix(text)
+        project, path = self.prefix(text[:-1] + "_")
+        return Address(project, path and path[:-1] + ".")
+
     def show(self, project: str, path: str) -> str:
         """The shortest path that leads this caller back to the same place."""
         is_plain = project == self.project and (self.confined or not path.startswith("@"))

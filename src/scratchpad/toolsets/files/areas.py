@@ -1,8 +1,16 @@
-"""The way into an agent's private area, which every tool of this set takes."""
+"""The way into an agent's private area, which every tool of this set takes, and the area's totals."""
 
-from scratchpad import Scratchpad
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import wraps
+from typing import Any
+
+from scratchpad import Scratchpad, ScratchpadError
+from scratchpad.core import operations, quotas
 from scratchpad.model import MIB
-from scratchpad.toolsets.kit import Call
+from scratchpad.toolsets.files.replies import reply
+from scratchpad.toolsets.kit import Call, Effect, Tool, tool
 
 FILE_BYTES = MIB
 
@@ -12,3 +20,44 @@ def in_area(call: Call, agent_id: str) -> Scratchpad:
     caller = call.pads.caller.in_area(agent_id)
     limits = caller.limits._replace(pad_bytes=min(caller.limits.pad_bytes, FILE_BYTES))
     return Scratchpad(call.pads.handle._replace(caller=caller._replace(limits=limits)))
+
+
+def area_tool(plain: Tool) -> Tool:
+    """The tool with its successes counted for its `agent_id`, and its refusals marked `Error:`."""
+
+    @wraps(plain.function)
+    def run(call: Call, **arguments: Any) -> Any:
+        with _accounted(call, arguments["agent_id"]):
+            return plain.function(call, **arguments)
+
+    @wraps(plain.function)
+    async def run_async(call: Call, **arguments: Any) -> Any:
+        with _accounted(call, arguments["agent_id"]):
+            return await plain.function(call, **arguments)
+
+    return replace(plain, function=run_async if plain.is_async else run)
+
+
+@contextmanager
+def _accounted(call: Call, agent_id: str) -> Iterator[None]:
+    try:
+        yield
+    except ScratchpadError as error:
+        error.args = (f"Error: {str(error).removeprefix('Error: ')}",)
+        raise
+    operations.count(call.pads.handle, call.pads.caller.in_area(agent_id).project)
+
+
+@tool(Effect.READS)
+def get_usage_stats(call: Call, agent_id: str) -> str:
+    """Count an agent's bytes (history included), files, log entries and calls."""
+    handle = in_area(call, agent_id).handle
+    held = handle.read(quotas.usage, handle.caller.project)
+    this_call = int(not handle.caller.read_only)
+    return reply(
+        agent_id=agent_id,
+        total_bytes=held.total_bytes,
+        file_count=held.pads,
+        log_count=held.log_entries,
+        total_operations=operations.total(handle) + this_call,
+    )
