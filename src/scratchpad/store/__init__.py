@@ -1,8 +1,11 @@
 """Databases behind one narrow contract."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from scratchpad.errors import InvalidInputError
+from scratchpad.errors import InvalidInputError, StoreError
 from scratchpad.store.contract import Store
 from scratchpad.store.sqlite import SqliteStore
 
@@ -11,7 +14,30 @@ def open_store(location: str | Path, *, lock_wait_seconds: float, read_only: boo
     """Open the store at a file path or database URL, making it if there is none."""
     scheme, is_url, rest = str(location).partition("://")
     if not is_url or scheme == "sqlite":
-        path = Path(rest if is_url else location).expanduser().absolute()
+        # Unlike Path's, this `expanduser` takes a `~name` that is no user as a plain name.
+        path = Path(os.path.expanduser(rest if is_url else location)).absolute()  # noqa: PTH111
         return SqliteStore(path, lock_wait_seconds=lock_wait_seconds, read_only=read_only)
+    if scheme in ("postgresql", "postgres"):
+        with _needing_extra("postgres"):
+            from scratchpad.store.postgres import PostgresStore
+        return PostgresStore(str(location), lock_wait_seconds=lock_wait_seconds, read_only=read_only)
+    if scheme in ("mongodb", "mongodb+srv"):
+        with _needing_extra("mongo"):
+            from scratchpad.store.mongo import MongoStore
+        return MongoStore(str(location), lock_wait_seconds=lock_wait_seconds, read_only=read_only)
     # The rest of a URL may hold a password, so only its scheme is shown.
-    raise InvalidInputError(f"{scheme}:// is not a kind of store that Scratchpad knows. Give a file path.")
+    raise InvalidInputError(
+        f"{scheme}:// is not a kind of store that Scratchpad knows. "
+        "Give a file path, or a postgresql:// or mongodb:// URL."
+    )
+
+
+@contextmanager
+def _needing_extra(extra: str) -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        raise StoreError(
+            f"This database's driver is not installed. Install Scratchpad with its `{extra}` extra: "
+            f"in its checkout, run `pip install '.[{extra}]'`."
+        ) from error

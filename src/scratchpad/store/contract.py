@@ -104,8 +104,20 @@ class Transaction(Protocol):
         """Remove the rows that `scan` would return."""
 
 
+class StoreInfo(NamedTuple):
+    kind: str
+    """`sqlite`, `postgres` or `mongo`."""
+    location: str
+    """A path, or a URL without its password and options."""
+    format: int
+    size_bytes: int
+
+
 class Store(Protocol):
-    """Safe across threads and processes. Failures of the database are raised as `StoreError`."""
+    """Safe across threads and processes. Failures of the database are raised as `StoreError`.
+
+    The tenant "" is reserved for rows that belong to the whole server, and works like any other.
+    """
 
     def read(self, tenant: str, body: Callable[[Transaction], Result]) -> Result:
         """Run `body` on a snapshot that holds every write acknowledged so far."""
@@ -119,6 +131,14 @@ class Store(Protocol):
 
     def tenants(self) -> list[str]:
         """Every tenant that has a row in `LEDGERS`."""
+
+    def drop_tenant(self, tenant: str) -> None:
+        """Remove every row and term of the tenant for good.
+
+        A large tenant may go in steps, so stop its writers first. After a failure, call again.
+        """
+
+    def describe(self) -> StoreInfo: ...
 
     def watch(self, stop: Event) -> Iterator[str | None]:
         """Until `stop` is set, name tenants soon after any process commits a write for them.

@@ -11,11 +11,14 @@ from scratchpad.store.contract import Index, Key, KeyPart, Row, Table
 class Dialect:
     """Writes each statement once. Only names from `tables.py` enter the SQL; values are always bound."""
 
-    def __init__(self, *, parameter: str, prefix: str, types: dict[type, str], any_of: str) -> None:
+    def __init__(
+        self, *, parameter: str, prefix: str, types: dict[type, str], any_of: str, tenant_type: type = str
+    ) -> None:
         self.parameter = parameter
         self.prefix = prefix
         self.types = types
         self.any_of = any_of
+        self.tenant_type = tenant_type
         self.select = cache(self._select)
         self.select_many = cache(self._select_many)
         self.upsert = cache(self._upsert)
@@ -27,7 +30,7 @@ class Dialect:
             f'"{column}" {self.types[get_args(kind)[0]]}'
             if get_args(kind)
             else f'"{column}" {self.types[kind]} NOT NULL'
-            for column, kind in {"tenant": str, **table.columns}.items()
+            for column, kind in {"tenant": self.tenant_type, **table.columns}.items()
         )
         return [
             f"CREATE TABLE {name} ({columns}, PRIMARY KEY (tenant, {_names(table.key)})) {options}",
@@ -83,7 +86,8 @@ class SqlRows(ABC):
     """The row half of a `Transaction`, given a way to run statements."""
 
     dialect: ClassVar[Dialect]
-    tenant: str
+    tenant: object
+    """What stands for the tenant in each row."""
 
     @abstractmethod
     def query(self, sql: str, values: Sequence[Any]) -> Iterable[Sequence[Any]]: ...

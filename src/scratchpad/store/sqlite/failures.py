@@ -3,8 +3,10 @@
 import sqlite3
 from pathlib import Path
 
-from scratchpad.errors import StoreBusyError, StoreError
+from scratchpad.errors import StoreError
+from scratchpad.store.failures import busy
 
+NOT_A_DATABASE = "is not an SQLite database, or its header is damaged. Set another --db-path."
 _DAMAGED = "is damaged. Keep the file, and restore a backup or try `sqlite3 FILE .recover`."
 _UNWRITABLE = "cannot be written. Check the permissions of the file and its folder, or set another --db-path."
 _CAUSES = {
@@ -12,9 +14,9 @@ _CAUSES = {
     sqlite3.SQLITE_IOERR: "met a disk error, which a full disk or quota can cause. Check the disk and retry.",
     sqlite3.SQLITE_READONLY: _UNWRITABLE,
     sqlite3.SQLITE_PERM: _UNWRITABLE,
-    sqlite3.SQLITE_CANTOPEN: "cannot be opened. Check that it is a file, and that you may write to its folder.",
+    sqlite3.SQLITE_CANTOPEN: "cannot be opened. Check the permissions of the file and its folder.",
     sqlite3.SQLITE_CORRUPT: _DAMAGED,
-    sqlite3.SQLITE_NOTADB: "is not an SQLite database, or its header is damaged. Set another --db-path.",
+    sqlite3.SQLITE_NOTADB: NOT_A_DATABASE,
 }
 
 
@@ -24,12 +26,6 @@ def _primary_code(error: sqlite3.Error) -> int:
 
 def is_busy(error: sqlite3.Error) -> bool:
     return _primary_code(error) == sqlite3.SQLITE_BUSY
-
-
-def busy(path: Path) -> StoreBusyError:
-    return StoreBusyError(
-        f"The store {path} is locked by another writer. Nothing was changed. Retry shortly."
-    )
 
 
 def explain(error: sqlite3.Error, path: Path) -> StoreError:

@@ -1,13 +1,16 @@
 """Making, recognising and migrating a store's file."""
 
+import os
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
 from scratchpad.errors import StoreError
+from scratchpad.store.failures import newer_format
 from scratchpad.store.sql import Dialect
 from scratchpad.store.sqlite import terms
+from scratchpad.store.sqlite.failures import NOT_A_DATABASE
 from scratchpad.store.tables import TABLES
 
 APPLICATION_ID = int.from_bytes(b"Spad")
@@ -32,16 +35,15 @@ def stored_format(db: sqlite3.Connection, path: Path) -> int:
     application, version, objects = db.execute(
         "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version"
     ).fetchone()
+    if path.stat().st_size == 1:  # SQLite takes such a file for an empty one, and would overwrite it.
+        raise StoreError(f"The store {path} {NOT_A_DATABASE}")
     if application != APPLICATION_ID and (application or version or objects):
         raise StoreError(
             f"{path} is another program's database, and was left as it is. "
             "Unset SCRATCHPAD_DB_PATH, or give --db-path a file of its own."
         )
     if version > current_format():
-        raise StoreError(
-            f"The store {path} has format {version}, and this release reads up to {current_format()}. "
-            "It was left as it is. Upgrade Scratchpad: run `git pull` in its checkout, or install it again."
-        )
+        raise newer_format(path, version, current_format())
     return int(version)
 
 
@@ -62,8 +64,14 @@ def bring_up_to_date(db: sqlite3.Connection, path: Path) -> None:
         create(db)
     elif found < current_format():
         write_verified_copy(path, path.with_name(f"{path.name}.format-{found}.backup"))
-        for migrate in MIGRATIONS[found - 1 :]:
-            migrate(db)
+        try:
+            for migrate in MIGRATIONS[found - 1 :]:
+                migrate(db)
+        except sqlite3.Error as error:
+            raise StoreError(
+                f"The store {path} could not be migrated ({error}), and was left as it is. "
+                "The release that made it can still use it. Check the disk, or report this."
+            ) from error
         db.execute(f"PRAGMA user_version = {current_format()}")
 
 
@@ -83,5 +91,16 @@ def write_verified_copy(path: Path, target: Path) -> None:
                 f"The store {path} is damaged ({verdict}), and was left as it is. Restore a backup."
             )
         partial.replace(target)
+        _sync_folder(target.parent)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _sync_folder(folder: Path) -> None:
+    """Until then, a power cut could undo a rename. Windows has no such call."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

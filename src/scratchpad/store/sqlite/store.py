@@ -6,20 +6,23 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from scratchpad.errors import StoreError
-from scratchpad.store.contract import KeyPart, Result, Transaction
+from scratchpad.store.contract import KeyPart, Result, StoreInfo, Transaction
+from scratchpad.store.failures import busy, closed, read_only
 from scratchpad.store.sql import SqlRows
-from scratchpad.store.sqlite import failures, schema
+from scratchpad.store.sqlite import failures, schema, terms
 from scratchpad.store.sqlite.terms import SqliteTerms
+from scratchpad.store.tables import TABLES
 
 _LOCK_POLL_SECONDS = 0.001
 _WATCH_POLL_SECONDS = 0.01
 _MIGRATION_WAIT_SECONDS = 600
 _IDLE_CONNECTIONS = 4
+_PAGE_BYTES = 4096
 
 _SETTINGS = (
     "synchronous = FULL",
@@ -31,9 +34,12 @@ _SETTINGS = (
 # Closing any descriptor of a file drops every lock that the process holds on it.
 _creating = threading.Lock()
 
+_to_json = json.JSONEncoder(ensure_ascii=False).encode
+
 
 class SqliteTransaction(SqlRows):
     dialect = schema.DIALECT
+    tenant: str
 
     def __init__(self, db: sqlite3.Connection, tenant: str) -> None:
         self.db = db
@@ -50,7 +56,18 @@ class SqliteTransaction(SqlRows):
         self.db.executemany(sql, values)
 
     def bind_list(self, parts: Sequence[KeyPart]) -> str:
-        return json.dumps(parts, ensure_ascii=False)
+        return _to_json(list(parts))
+
+    def drop_all(self) -> None:
+        for table in TABLES:
+            self.delete(table, ())
+        chunks = self.db.execute(
+            """SELECT row - (number << :shift) FROM term_tenants, term_tokens
+            WHERE tenant = :tenant AND row >= number << :shift AND row < (number + 1) << :shift""",
+            {"tenant": self.tenant, "shift": terms._TENANT_SHIFT},
+        )
+        self.terms.replace({chunk: {} for (chunk,) in chunks})
+        self.db.execute("DELETE FROM term_tenants WHERE tenant = ?", (self.tenant,))
 
 
 class SqliteStore:
@@ -76,17 +93,29 @@ class SqliteStore:
             db.execute("BEGIN")
             return body(SqliteTransaction(db, tenant))
 
-    def write(self, tenant: str, body: Callable[[Transaction], Result], *, optional: bool = False) -> Result:
+    def write(
+        self, tenant: str, body: Callable[[SqliteTransaction], Result], *, optional: bool = False
+    ) -> Result:
+        if self._read_only:
+            raise read_only(self.path)
         wait_seconds = 0 if optional else self._lock_wait_seconds
         deadline = time.monotonic() + wait_seconds
         if not self._writer.acquire(timeout=wait_seconds):
-            raise failures.busy(self.path)
+            raise busy(self.path)
         try:
-            with self.connection() as db, _synced(db, not optional):
-                _execute_when_free(db, "BEGIN IMMEDIATE", deadline)
-                result = body(SqliteTransaction(db, tenant))
-                db.execute("COMMIT")
-                return result
+            with self.connection() as db:
+                if optional:
+                    # In WAL mode an unsynced commit can be lost whole, but harms none before or after it.
+                    db.execute("PRAGMA synchronous = NORMAL")
+                try:
+                    self._execute_when_free(db, "BEGIN IMMEDIATE", deadline)
+                    result = body(SqliteTransaction(db, tenant))
+                    db.execute("COMMIT")
+                    return result
+                finally:
+                    if optional:
+                        db.rollback()
+                        db.execute("PRAGMA synchronous = FULL")
         finally:
             self._writer.release()
 
@@ -94,11 +123,22 @@ class SqliteStore:
         with self.connection() as db:
             return [tenant for (tenant,) in db.execute("SELECT DISTINCT tenant FROM ledgers ORDER BY 1")]
 
+    def drop_tenant(self, tenant: str) -> None:
+        self.write(tenant, SqliteTransaction.drop_all)
+
+    def describe(self) -> StoreInfo:
+        with self.connection() as db:
+            found, size_bytes = db.execute(
+                "SELECT user_version, page_count * page_size "
+                "FROM pragma_user_version, pragma_page_count, pragma_page_size"
+            ).fetchone()
+        return StoreInfo("sqlite", str(self.path), found, size_bytes)
+
     def watch(self, stop: threading.Event) -> Iterator[str | None]:
         # SQLite tells other processes nothing, but this look at shared memory takes microseconds.
         seen = None
         with self.connection() as db:
-            while not stop.is_set():
+            while not stop.is_set() and not self._closed:
                 (version,) = db.execute("PRAGMA data_version").fetchone()
                 if version != seen:
                     seen = version
@@ -107,14 +147,15 @@ class SqliteStore:
 
     def close(self) -> None:
         self._closed = True
-        while self._idle:
-            self._idle.pop().close()
+        with suppress(IndexError):
+            while True:
+                self._idle.pop().close()
 
     @contextmanager
     def connection(self) -> Iterator[sqlite3.Connection]:
         """Lend a connection. What it leaves uncommitted is rolled back."""
         if self._closed:
-            raise StoreError(f"The store {self.path} was closed. Open it again.")
+            raise closed(self.path)
         try:
             db = self._take_connection()
             try:
@@ -157,46 +198,48 @@ class SqliteStore:
                 self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
                 # SQLite gives its -wal and -shm files the mode of this one.
                 os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
-        # Closing a writable connection would fold a foreign database's WAL into it.
-        with closing(self._connect("ro")) as probe:
-            found = schema.stored_format(probe, self.path)
+        if not self.path.is_file():
+            raise StoreError(
+                f"The store {self.path} is a folder or a device. Give --db-path a file, such as {self.path / 'store.db'}."
+            )
+        found = self._probe_format()
         if found == schema.current_format():
             return
+        if not found:
+            with suppress(PermissionError):  # An empty file that someone else owns keeps their choice.
+                self.path.chmod(self.path.stat().st_mode & 0o700)
         deadline = time.monotonic() + (_MIGRATION_WAIT_SECONDS if found else self._lock_wait_seconds)
         with closing(self._connect("rw")) as db:
-            db.execute("PRAGMA synchronous = FULL")
-            _execute_when_free(db, "PRAGMA journal_mode = WAL", deadline)
-            _execute_when_free(db, "BEGIN IMMEDIATE", deadline)
+            for setting in _SETTINGS:
+                db.execute(f"PRAGMA {setting}")
+            self._execute_when_free(db, "PRAGMA journal_mode = WAL", deadline)
+            self._execute_when_free(db, "BEGIN IMMEDIATE", deadline)
             schema.bring_up_to_date(db, self.path)
             db.execute("COMMIT")
 
-
-def _execute_when_free(db: sqlite3.Connection, sql: str, deadline: float) -> None:
-    """SQLite's own wait backs off to 100 ms a try, so a busy writer can starve the rest. Poll evenly."""
-    (timeout_ms,) = db.execute("PRAGMA busy_timeout").fetchone()
-    db.execute("PRAGMA busy_timeout = 0")
-    try:
-        while True:
+    def _probe_format(self) -> int:
+        # Closing a writable connection would fold a foreign database's WAL into it.
+        with closing(self._connect("ro")) as probe:
             try:
-                db.execute(sql).fetchall()
-                return
+                return schema.stored_format(probe, self.path)
             except sqlite3.OperationalError as error:
-                if not failures.is_busy(error) or time.monotonic() >= deadline:
-                    raise
-            time.sleep(_LOCK_POLL_SECONDS)
-    finally:
-        db.execute(f"PRAGMA busy_timeout = {timeout_ms}")
+                # A process killed as it made the store leaves one empty page, and a journal to roll back.
+                unfinished = error.sqlite_errorcode == sqlite3.SQLITE_READONLY_ROLLBACK
+                if unfinished and self.path.stat().st_size <= _PAGE_BYTES:
+                    return 0
+                raise
 
-
-@contextmanager
-def _synced(db: sqlite3.Connection, durable: bool) -> Iterator[None]:
-    """In WAL mode an unsynced commit can be lost whole, but harms no commit before or after it."""
-    if durable:
-        yield
-        return
-    db.execute("PRAGMA synchronous = NORMAL")
-    try:
-        yield
-    finally:
-        db.rollback()
-        db.execute("PRAGMA synchronous = FULL")
+    def _execute_when_free(self, db: sqlite3.Connection, sql: str, deadline: float) -> None:
+        """SQLite's own wait backs off to 100 ms a try, so a busy writer can starve the rest. Poll evenly."""
+        db.execute("PRAGMA busy_timeout = 0")
+        try:
+            while True:
+                try:
+                    db.execute(sql).fetchall()
+                    return
+                except sqlite3.OperationalError as error:
+                    if not failures.is_busy(error) or time.monotonic() >= deadline:
+                        raise
+                time.sleep(_LOCK_POLL_SECONDS)
+        finally:
+            db.execute(f"PRAGMA busy_timeout = {self._lock_wait_seconds * 1000:.0f}")

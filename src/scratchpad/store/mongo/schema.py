@@ -1,0 +1,56 @@
+"""Making and recognising a store's collections."""
+
+from typing import Any
+
+from pymongo import IndexModel
+from pymongo.database import Database
+
+from scratchpad.errors import StoreError
+from scratchpad.store import failures
+from scratchpad.store.tables import TABLES
+
+FORMAT = 1
+
+Document = dict[str, Any]
+
+TERM_INDEX = [("tenant", 1), ("tokens", 1), ("chunk", 1)]
+
+
+class Collections:
+    def __init__(self, db: Database[Document]) -> None:
+        self.db = db
+        self.format = db["scratchpad_format"]
+        self.tenants = db["scratchpad_tenants"]
+        """A document for each tenant, which every write changes first: both its lock and its bell."""
+        self.rows = db["scratchpad_rows"]
+        """The rows of all tables, so that one command can carry all of a transaction's puts."""
+        self.pieces = db["scratchpad_pieces"]
+        """The parts of rows that are too large for a document."""
+        self.terms = db["scratchpad_terms"]
+
+    def prepare(self, place: str) -> None:
+        """Every step can be repeated, and the format comes last, so any number of processes may race."""
+        hello = self.db.command("hello")
+        if "setName" not in hello and hello.get("msg") != "isdbgrid":
+            raise StoreError(
+                f"{place} is a standalone MongoDB server, which has no transactions. Make it a replica set of "
+                "one, which keeps its data: restart mongod with `--replSet rs0`, then run "
+                "`mongosh --eval 'rs.initiate()'` once."
+            )
+        if stored := self.format.find_one():
+            if stored["version"] > FORMAT:
+                raise failures.newer_format(place, stored["version"], FORMAT)
+            return
+        fields = ["ledger_of", *(index.name for table in TABLES for index in table.indexes)]
+        self.rows.create_indexes([IndexModel(field, sparse=True) for field in fields])
+        self.pieces.create_index("key")
+        self.terms.create_index(TERM_INDEX)
+        self.tenants.create_index("_id")  # Makes the collection, which transactions would race to do.
+        self.format.update_one({"_id": "format"}, {"$setOnInsert": {"version": FORMAT}}, upsert=True)
+
+    def size_bytes(self) -> int:
+        return sum(
+            int(shard["storageStats"]["totalSize"])
+            for collection in (self.tenants, self.rows, self.pieces, self.terms)
+            for shard in collection.aggregate([{"$collStats": {"storageStats": {}}}])
+        )

@@ -1,0 +1,66 @@
+"""Making and recognising a store's tables.
+
+An index entry holds at most 2,704 bytes, and the longest project and path take 2,564. So rows carry a
+16-byte digest of the tenant, and `scratchpad_tenants` has the names.
+"""
+
+import hashlib
+from uuid import UUID
+
+from scratchpad.errors import StoreError
+from scratchpad.store import failures
+from scratchpad.store.postgres import terms
+from scratchpad.store.postgres.pool import Connection
+from scratchpad.store.sql import Dialect
+from scratchpad.store.tables import TABLES
+
+FORMAT = 1
+
+DIALECT = Dialect(
+    parameter="%s",
+    prefix="scratchpad_",
+    types={int: "bigint", str: 'text COLLATE "C"', bytes: "bytea", UUID: "uuid"},
+    any_of="= ANY(%s)",
+    tenant_type=UUID,
+)
+
+TENANT_TABLES = (*(DIALECT.prefix + table.name for table in TABLES), "scratchpad_terms", "scratchpad_tenants")
+
+_SETUP_LOCK = int.from_bytes(b"Spad")
+
+
+def digest(tenant: str) -> UUID:
+    return UUID(bytes=hashlib.blake2b(tenant.encode(), digest_size=16).digest())
+
+
+def prepare(db: Connection, place: str) -> None:
+    """Call inside a transaction. Of several processes that find no store, only the first makes it."""
+    if (encoding := db.info.parameter_status("server_encoding")) != "UTF8":
+        raise StoreError(
+            f"The database {place} has the encoding {encoding}, which cannot hold every script. "
+            "Use one made by `createdb --encoding=UTF8 --template=template0`."
+        )
+    if not _exists(db):
+        db.execute(f"SELECT pg_advisory_xact_lock({_SETUP_LOCK})")
+        if not _exists(db):
+            _create(db)
+    [(found,)] = db.execute("SELECT version FROM scratchpad_format")
+    if found > FORMAT:
+        raise failures.newer_format(place, found, FORMAT)
+
+
+def _exists(db: Connection) -> bool:
+    # Not `to_regclass`, whose cache can miss a table made while this transaction waited for the lock.
+    sql = "SELECT FROM pg_tables WHERE tablename = 'scratchpad_format' AND schemaname = ANY(current_schemas(false))"
+    return db.execute(sql).rowcount > 0
+
+
+def _create(db: Connection) -> None:
+    statements = [
+        *(statement for table in TABLES for statement in DIALECT.create(table)),
+        *terms.SCHEMA,
+        'CREATE TABLE scratchpad_tenants (tenant uuid PRIMARY KEY, name text COLLATE "C" NOT NULL)',
+        "CREATE TABLE scratchpad_format (version integer NOT NULL)",
+        f"INSERT INTO scratchpad_format VALUES ({FORMAT})",
+    ]
+    db.execute("; ".join(statements))
