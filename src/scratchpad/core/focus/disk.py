@@ -38,10 +38,15 @@ def read(path: Path) -> str | None:
             f"{path} is over the limit of {MOST_BYTES:,} bytes. "
             "It was left alone. Move old entries elsewhere."
         )
-    with suppress(UnicodeDecodeError):
-        if b"\0" not in data:
-            return data.decode()
-    raise InvalidInputError(f"{path} is not UTF-8 text. It was left alone. Save it as UTF-8, then retry.")
+    try:
+        text = data.decode()
+    except UnicodeDecodeError as error:
+        raise _unusable(path, f"is not UTF-8 (see byte {error.start:,})", "Save it as UTF-8") from None
+    if "\0" in text:
+        raise _unusable(path, "holds a NUL, so it is not UTF-8 text", "Save it as UTF-8, without NULs")
+    if "\r" in text and "\n" not in text:
+        raise _unusable(path, "ends its lines with CR alone", "Save it with LF or CRLF")
+    return text
 
 
 @contextmanager
@@ -83,6 +88,10 @@ def replace(path: Path, old: str | None, new: str) -> bool:
     if old is None:  # The folder may be new as well.
         _sync_folder(target.parent.parent)
     return True
+
+
+def _unusable(path: Path, cause: str, remedy: str) -> InvalidInputError:
+    return InvalidInputError(f"{path} {cause}. It was left alone. {remedy}, then retry.")
 
 
 def _target(path: Path) -> Path:

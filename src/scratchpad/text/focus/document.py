@@ -32,7 +32,7 @@ class Document:
     def __init__(self, text: str) -> None:
         self._bom = _BOM if text.startswith(_BOM) else ""
         self._lines = split_lines(text.removeprefix(_BOM))
-        self._visible = _without_quoted([line.rstrip() for line in self._lines])
+        self._visible = _without_quoted(list(map(_plain, self._lines)))
         self._spans: dict[Section, range] | None = None
 
     def __str__(self) -> str:
@@ -114,7 +114,7 @@ class Document:
 
     def rewrite(self, index: int, line: str) -> None:
         self._lines[index] = line + self._lines[index][len(self.exact(index)) :]
-        self._visible[index] = line.rstrip()
+        self._visible[index] = _plain(line)
 
     def remove(self, start: int, stop: int) -> None:
         del self._lines[start:stop], self._visible[start:stop]
@@ -126,7 +126,7 @@ class Document:
         if index and not self._lines[index - 1].endswith("\n"):
             self._lines[index - 1] += line_end
         self._lines[index:index] = [line + line_end for line in lines]
-        self._visible[index:index] = _without_quoted([line.rstrip() for line in lines])
+        self._visible[index:index] = _without_quoted(list(map(_plain, lines)))
         self._spans = None
 
     def insert_block(self, index: int, lines: Sequence[str]) -> None:
@@ -141,6 +141,11 @@ class Document:
             index = next((heading for heading in later if heading >= 0), len(self._lines))
             self.insert_block(index, [section.heading, "", "---"])
         return self.span(section)
+
+
+def _plain(line: str) -> str:
+    """Pasted text brings no-break spaces. Each character keeps its offset."""
+    return line.rstrip().replace("\xa0", " ")
 
 
 def _indent(line: str) -> int:

@@ -32,7 +32,8 @@ def set_focus(document: Document, task: str, now: datetime) -> None:
     started_line, task_line = f"**Started:**{time}  ", f"**Task:** {layout.escape(task)}"
     started, current = next(document.find(_STARTED, span), None), next(document.find(_TASK, span), None)
     if current:
-        document.rewrite(current[0], f"{current[1][0]} {layout.escape(task)}")
+        index, match = current
+        document.rewrite(index, f"{document.exact(index)[: match.end()]} {layout.escape(task)}")
     if started:
         index, match = started
         label = match[0].removesuffix(match[1] or "")

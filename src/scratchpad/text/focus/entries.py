@@ -41,8 +41,8 @@ class Totals(NamedTuple):
 def totals(document: Document) -> Totals:
     return Totals(
         len(list(interruptions(document))),
-        len(list(document.find(_TICKED, document.span(Section.COMPLETED)))),
-        len(list(document.find(_STRUCK, document.span(Section.ARCHIVE)))),
+        _count(document, Section.COMPLETED, _TICKED),
+        _count(document, Section.ARCHIVE, _STRUCK),
     )
 
 
@@ -56,14 +56,14 @@ def interruptions(document: Document) -> Iterator[OpenItem]:
         elif TABLE_HEAD.match(line):
             columns = len(_cells(line))
         elif not _TABLE_RULE.match(line) and not EMPTY_ROW.match(line):
-            cells = _cells(line)
+            cells = _cells(document.exact(index).rstrip())
             if len(cells) >= 3 and (columns or _TIME.match(cells[0].strip())):
                 yield _row_item(index, cells, columns or 4)
 
 
 def reviews(document: Document) -> Iterator[OpenItem]:
     for index, match in document.find(_UNTICKED, document.span(Section.REVIEW)):
-        yield OpenItem(Section.REVIEW, index, match[1])
+        yield OpenItem(Section.REVIEW, index, document.exact(index)[match.start(1) : match.end(1)])
 
 
 def named_by(document: Document, note: str) -> list[OpenItem]:
@@ -78,6 +78,13 @@ def named_by(document: Document, note: str) -> list[OpenItem]:
             "Nothing was changed. Give the text of one exactly."
         )
     return exact or [item for _, item in near]
+
+
+def _count(document: Document, section: Section, pattern: re.Pattern[str]) -> int:
+    """Below the section's rule, an item is a person's own unless it ends in a time or date."""
+    span = document.span(section)
+    own = document.before_rule(span)
+    return sum(index in own or document[index].endswith(")_") for index, _ in document.find(pattern, span))
 
 
 def _comparable(note: str) -> str:
