@@ -53,3 +53,13 @@ def test_the_oldest_answers_make_room(any_pads, monkeypatch):
     for letter in "abcdef":
         Answers(any_pads.handle).keep(Inquiry([pad], "m", letter), letter * 10_000)
     assert [text[0] for text in stored(any_pads)] == ["d", "e", "f"]
+
+
+def test_answers_go_when_the_text_they_were_drawn_from_does(pads, clock):
+    for path in ("deleted", "kept"):
+        Answers(pads.handle).keep(Inquiry([pads.write(path, "text").pad], "m"), path)
+    pads.delete("deleted")
+    clock.advance(days=31)
+    while pads.maintain():
+        pass
+    assert stored(pads) == ["kept"]

@@ -1,5 +1,6 @@
 """Forgetting what is past its time: old versions, deleted pads and the far end of the feed."""
 
+from scratchpad.core import answers
 from scratchpad.core.session import TENANT, Session
 from scratchpad.model import DAY_MS
 from scratchpad.store.tables import CHANGES, PADS, UNDOS, VERSIONS, PadRow
@@ -56,6 +57,7 @@ def forget_before(session: Session, row: PadRow, version: int) -> None:
     # A version's undo record holds the text of the one before it.
     changes = session.tx.scan(VERSIONS, (row.number,), start=row.first_version + 1, stop=version + 1)
     session.tx.delete(UNDOS, (row.number,), stop=version + 1)
+    answers.forget(session, row.number, version)
     session.tx.put(PADS, row._replace(first_version=version))
     session.ledgers.account(row.project, history_bytes=-sum(change.undo_bytes for change in changes))
 
