@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from scratchpad.store import answer_tables, log_tables
+from scratchpad.store import answer_tables, key_tables, log_tables, sync_tables, workspace_tables
 from scratchpad.store.contract import Table
 
 
@@ -139,7 +139,11 @@ CLAIMS = Table("claims", ClaimRow, "project", "path")
 
 TABLES: tuple[Table[Any], ...] = tuple(
     table
-    for names in (globals(), vars(log_tables), vars(answer_tables))
+    for names in (
+        globals(),
+        vars(log_tables),
+        *map(vars, (answer_tables, key_tables, sync_tables, workspace_tables)),
+    )
     for table in names.values()
     if isinstance(table, Table)
 )

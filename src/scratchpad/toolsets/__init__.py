@@ -6,7 +6,7 @@ from importlib import import_module
 from scratchpad.errors import InvalidInputError
 from scratchpad.toolsets.kit import Toolset
 
-NAMES = ("core", "workflows", "files", "focus", "think")
+NAMES = ("core", "workflows", "files", "focus", "think", "workspace")
 
 
 def select(names: Sequence[str], *, disabled: Collection[str] = (), read_only: bool = False) -> Toolset:

@@ -1,0 +1,5 @@
+from scratchpad.toolsets.kit import Toolset
+
+
+def toolset() -> Toolset:
+    return Toolset([])
