@@ -185,6 +185,12 @@ class Space(NamedTuple):
         return self.path.rpartition("/")[2]
 
 
+class SpaceHit(NamedTuple):
+    space: Space
+    score: int
+    matching_pads: int
+
+
 class Usage(NamedTuple):
     """What a project or a whole tenant holds."""
 

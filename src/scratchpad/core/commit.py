@@ -37,6 +37,7 @@ class Draft:
         return Mark(0, separator, self.session.caller.author, self.session.now_ms)
 
     def unchanged(self) -> Receipt:
+        spaces.admit(self.session, self.address)
         return Receipt(lookup.describe(self.session, self.row), changed=False)
 
     def commit(

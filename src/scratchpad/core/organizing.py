@@ -8,7 +8,7 @@ from scratchpad.core.handle import Handle
 from scratchpad.core.paths import AREA_SIGN, Address
 from scratchpad.core.session import Session
 from scratchpad.errors import ForbiddenError, InvalidInputError, LimitError
-from scratchpad.model import Pad, Receipt, Space
+from scratchpad.model import Pad, Receipt, Space, SpaceHit
 from scratchpad.store.tables import SPACES, SpaceRow
 from scratchpad.text.lines import count_lines
 from scratchpad.text.names import candidates
@@ -53,6 +53,20 @@ class Spaces:
     def pads(self, space: Space, *, offset: int = 0, limit: int | None = None) -> builtins.list[Pad]:
         """The latest to change first."""
         return self._handle.read(spaces.pads, space, offset, limit)
+
+    def openings(
+        self, space: Space, chars: int, *, offset: int = 0, limit: int | None = None
+    ) -> builtins.list[tuple[Pad, str]]:
+        """Like `pads`, with the first characters of each."""
+        return self._handle.read(spaces.openings, space, chars, offset, limit)
+
+    def search(
+        self, query: str, *, project: str | None = None, segment_chinese: bool | None = None
+    ) -> builtins.list[SpaceHit]:
+        """Every space that holds all the query's words, in any case or inside others, best first."""
+        from scratchpad.core.space_search import search
+
+        return search(self._handle, query, project, segment_chinese)
 
     def add_pad(self, path: str, title: str, content: str, *, separator: str = "") -> Receipt:
         """Always a new pad, named after its title. A block starts at each `separator` in the content."""

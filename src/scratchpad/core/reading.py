@@ -8,7 +8,6 @@ from scratchpad.errors import InvalidInputError
 from scratchpad.model import Block, Excerpt, Heading, Outline, Pad
 from scratchpad.store.tables import PadRow
 from scratchpad.text import outline as markdown
-from scratchpad.text.passage import Mark
 from scratchpad.text.rope import Rope
 from scratchpad.text.sections import find_section
 from scratchpad.text.tokens import Budget
@@ -22,6 +21,7 @@ class Part(NamedTuple):
     end_line: int | None = None
     last_lines: int | None = None
     last_blocks: int | None = None
+    last_chars: int | None = None
 
     def check(self) -> None:
         numbers = {name: number for name, number in self._asdict().items() if name != "section"}
@@ -38,7 +38,9 @@ class Part(NamedTuple):
         if self.last_lines:
             return rope.line_start(rope.lines - self.last_lines + 1), len(rope)
         if self.last_blocks and self.last_blocks < rope.blocks:
-            return own_text_start(rope, rope.mark(rope.blocks - self.last_blocks)), len(rope)
+            return own_text(rope, rope.blocks - self.last_blocks)[0], len(rope)
+        if self.last_chars:
+            return max(len(rope) - self.last_chars, 0), len(rope)
         if self.start_line or self.end_line:
             first = self.start_line or 1
             check_lines(path, first, self.end_line or first, max(rope.lines, 1))
@@ -55,9 +57,12 @@ def check_lines(path: str, first: int, last: int, total: int) -> None:
         )
 
 
-def own_text_start(rope: Rope, mark: Mark) -> int:
-    after = mark.offset + len(mark.separator)
-    return after if rope.text(mark.offset, after) == mark.separator else mark.offset
+def own_text(rope: Rope, block: int) -> tuple[int, int]:
+    """Where a block starts and ends, without its separator or what a chop has left of that."""
+    mark = rope.mark(block)
+    end = rope.mark(block + 1).offset if block + 1 < rope.blocks else len(rope)
+    opening = rope.text(mark.offset, min(mark.offset + len(mark.separator), end))
+    return mark.offset + len(opening) * mark.separator.startswith(opening), end
 
 
 def open_version(session: Session, path: str, version: int | None) -> tuple[PadRow, int, Rope]:

@@ -13,6 +13,7 @@ from scratchpad.core.handle import Handle
 from scratchpad.core.leases import Claims
 from scratchpad.core.logs import Logs
 from scratchpad.core.organizing import Spaces
+from scratchpad.core.parts import Parts
 from scratchpad.core.paths import AREA_SIGN, Caller, project_name
 from scratchpad.core.projects import project_of_folder
 from scratchpad.core.search import search
@@ -144,10 +145,15 @@ class Scratchpad:
         *,
         if_version: int | None = None,
         overwrite: bool = False,
+        separator: str = "",
         author: str | None = None,
     ) -> Receipt:
-        """Create a pad. Replacing different text takes `if_version` or `overwrite`."""
-        return self.as_author(author).handle.write(writing.write, path, content, if_version, overwrite)
+        """Create a pad. Replacing different text takes `if_version` or `overwrite`.
+
+        With `separator`, a block starts wherever the content holds it, and nowhere else.
+        """
+        handle = self.as_author(author).handle
+        return handle.write(writing.write, path, content, if_version, overwrite, separator)
 
     def append(
         self,
@@ -155,11 +161,16 @@ class Scratchpad:
         content: str,
         *,
         section: str | None = None,
+        separator: str = "",
         if_version: int | None = None,
         author: str | None = None,
     ) -> Receipt:
-        """Add text on a new line at the end of the pad or of a section, making either if it is missing."""
-        return self.as_author(author).handle.write(writing.append, path, content, section, if_version)
+        """Add text on a new line at the end of the pad or of a section, making either if it is missing.
+
+        With `separator`, each block follows one, so text added to a section joins the block that it lands in.
+        """
+        handle = self.as_author(author).handle
+        return handle.write(writing.append, path, content, section, if_version, separator)
 
     def edit(
         self,
@@ -294,6 +305,10 @@ class Scratchpad:
             budget=budget,
             cursor=cursor,
         )
+
+    @property
+    def parts(self) -> Parts:
+        return Parts(self.handle)
 
     @property
     def spaces(self) -> Spaces:

@@ -23,16 +23,25 @@ def touch(session: Session, address: Address, seq: int, *, pads: int = 0) -> Non
     """Record a change in the space, making it on first use. An inactive or full space refuses."""
     key = address.project, address.space
     row = session.tx.get(SPACES, *key) or blank_row(session, *key)
-    if not row.active:
-        raise ForbiddenError(
-            f"{session.caller.show(*key)} is inactive, so it can only be read. Reactivate it first."
-        )
+    _require_active(session, row)
     most = session.limits.space_pads
     if pads > 0 and most is not None and row.pads + pads > most:
         raise LimitError(
             f"{session.caller.show(*key)} holds {row.pads} pads; the limit is {most}. Start another."
         )
     session.tx.put(SPACES, row._replace(pads=row.pads + pads, updated_ms=session.now_ms, seq=seq))
+
+
+def admit(session: Session, address: Address) -> None:
+    """Refuse as `touch` would, for a call that turns out to change nothing."""
+    if row := session.tx.get(SPACES, address.project, address.space):
+        _require_active(session, row)
+
+
+def _require_active(session: Session, row: SpaceRow) -> None:
+    if not row.active:
+        path = session.caller.show(row.project, row.name)
+        raise ForbiddenError(f"{path} is inactive, so it can only be read. Reactivate it first.")
 
 
 def project_for(scope: str, limits: Limits) -> str:
@@ -62,8 +71,8 @@ def with_id(session: Session, space_id: str) -> SpaceRow:
 
 def holding(session: Session, pad: Pad) -> SpaceRow:
     """Pads whose paths have no slash share a space without a name."""
-    path = pad.path.partition("/")[2] if pad.path.startswith("@") else pad.path
-    if row := session.tx.get(SPACES, pad.project, Address(pad.project, path).space):
+    address = session.caller.address(pad.path)
+    if row := session.tx.get(SPACES, address.project, address.space):
         return row
     raise NotFoundError(f"{pad.path} has moved since it was looked up. Look it up again.")
 
@@ -101,18 +110,30 @@ def listing(
 
 def pad_rows(session: Session, project: str, name: str) -> list[PadRow]:
     """The latest to change comes first."""
-    start = f"{name}/"
+    start = name and f"{name}/"
     rows = session.tx.scan(PADS_BY_PATH, (1, project), start=start, stop=after_prefix(start))
-    return sorted(rows, key=lambda row: -row.seq)
+    return sorted((row for row in rows if name or "/" not in row.path), key=lambda row: -row.seq)
 
 
 def pads(session: Session, space: Space, offset: int, limit: int | None) -> list[Pad]:
+    return [lookup.describe(session, row) for row in _page(session, space, offset, limit)]
+
+
+def openings(
+    session: Session, space: Space, chars: int, offset: int, limit: int | None
+) -> list[tuple[Pad, str]]:
+    return [
+        (lookup.describe(session, row), lookup.rope(session, row).text(0, chars) if chars else "")
+        for row in _page(session, space, offset, limit)
+    ]
+
+
+def _page(session: Session, space: Space, offset: int, limit: int | None) -> list[PadRow]:
     checks.at_least(0, offset=offset)
     checks.at_least(1, limit=limit)
     if not space.pads or not session.caller.sees(space.project):
         return []
-    rows = pad_rows(session, space.project, space.name)
-    return [lookup.describe(session, row) for row in rows[offset:][:limit]]
+    return pad_rows(session, space.project, space.name)[offset:][:limit]
 
 
 def describe(session: Session, row: SpaceRow) -> Space:

@@ -7,9 +7,10 @@ from scratchpad.errors import ConflictError
 from scratchpad.model import Receipt
 from scratchpad.text.lines import Replacement, count_lines
 from scratchpad.text.passage import Passage, Splice
-from scratchpad.text.revision import Revision, appending, replacing
+from scratchpad.text.revision import Revision, appending, replacing, split_blocks, with_blocks
 from scratchpad.text.sections import append_to_section
 
+_GLANCE_CHARS = 64
 _SHOWN_WHOLE_CHARS = 1000
 """An append up to this size travels in the feed, which saves its readers a call."""
 
@@ -34,7 +35,9 @@ def stale(draft: Draft, if_version: int, reason: str = "") -> ConflictError:
     )
 
 
-def write(session: Session, path: str, content: str, if_version: int | None, overwrite: bool) -> Receipt:
+def write(
+    session: Session, path: str, content: str, if_version: int | None, overwrite: bool, separator: str = ""
+) -> Receipt:
     checks.pad_text(content, "content", session.limits)
     draft = Draft.at(session, session.caller.address(path))
     row = draft.row
@@ -47,26 +50,63 @@ def write(session: Session, path: str, content: str, if_version: int | None, ove
             row.version,
         )
     require_version(draft, if_version)
-    return draft.commit("write", replacing(draft.rope, Replacement(0, row.chars, content), draft.mark()))
+    revision = replacing(draft.rope, Replacement(0, row.chars, content), draft.mark())
+    if separator:
+        revision = with_blocks(draft.rope, revision, split_blocks(content, draft.mark(separator)))
+    return draft.commit("write", revision)
 
 
-def append(session: Session, path: str, content: str, section: str | None, if_version: int | None) -> Receipt:
+def append(
+    session: Session,
+    path: str,
+    content: str,
+    section: str | None,
+    if_version: int | None,
+    separator: str = "",
+) -> Receipt:
     checks.pad_text(content, "content", session.limits)
     draft = Draft.at(session, session.caller.address(path))
     require_version(draft, if_version)
     note = None
-    if section is None:
-        revision = appending(draft.rope, content, draft.mark()) if content else Revision([])
-    else:
+    if section is not None:
         checks.pad_text(section, "section", session.limits)
-        replacement, made = append_to_section(draft.rope.text(), section, content)
-        revision = _inserting(draft, replacement)
+        revision, made = _in_section(draft, section, content, within_block=bool(separator))
         note = f"made section {checks.quoted(section)}" if made else None
+    elif separator:
+        revision = _after_separator(draft, content, separator)
+    else:
+        revision = appending(draft.rope, content, draft.mark()) if content else Revision([])
     return draft.commit("append", revision, detail=feed_detail(content), note=note)
 
 
 def feed_detail(content: str) -> str | None:
     return content if len(content) <= _SHOWN_WHOLE_CHARS else None
+
+
+def _after_separator(draft: Draft, content: str, separator: str) -> Revision:
+    """A separator needs something to separate, so the text takes the place of a blank pad."""
+    rope = draft.rope
+    if rope.text(len(rope) - _GLANCE_CHARS).strip() or rope.text().strip():
+        return appending(rope, content, draft.mark(separator))
+    if not content and not len(rope):
+        return Revision([])
+    block = split_blocks(content, draft.mark())
+    return Revision([Splice(0, len(rope), block)], count_lines(content), rope.lines)
+
+
+def _in_section(draft: Draft, name: str, content: str, *, within_block: bool) -> tuple[Revision, bool]:
+    """Also says whether the heading had to be made."""
+    rope = draft.rope
+
+    def next_separator(body_start: int) -> int:
+        # The newline that ends the heading may itself open a separator.
+        marks = map(rope.mark, range(rope.block_at(max(body_start - 2, 0)) + 1, rope.blocks))
+        return next((mark.offset for mark in marks if mark.separator), len(rope))
+
+    replacement, made = append_to_section(rope.text(), name, content, next_separator)
+    return replacing(rope, replacement, draft.mark()) if within_block else _inserting(
+        draft, replacement
+    ), made
 
 
 def _inserting(draft: Draft, replacement: Replacement) -> Revision:

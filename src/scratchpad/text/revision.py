@@ -45,6 +45,17 @@ def split_blocks(text: str, mark: Mark) -> Passage:
     return Passage(text, marks)
 
 
+def with_blocks(rope: Rope, revision: Revision, wanted: Passage) -> Revision:
+    """Make a revision that yields `wanted`'s text yield its blocks too. Kept blocks keep their authors."""
+    trial = rope.copy()
+    trial.apply(revision.splices)
+    found = {mark[:2]: mark for mark in trial.passage(0, len(trial)).marks}
+    if list(found) == [mark[:2] for mark in wanted.marks]:
+        return revision
+    marks = [found.get(mark[:2], mark) for mark in wanted.marks]
+    return revision._replace(splices=[Splice(0, len(rope), Passage(wanted.text, marks))])
+
+
 def replacing(rope: Rope, replacement: Replacement, first_mark: Mark) -> Revision:
     """`first_mark` begins the first block, should the rope be empty."""
     start, end, text = replacement

@@ -1,0 +1,114 @@
+"""Workflows and scratchpads as this toolset's callers name them and see them."""
+
+from contextlib import suppress
+from functools import lru_cache
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from scratchpad import Scratchpad
+from scratchpad.core.checks import quoted
+from scratchpad.errors import InvalidInputError, NotFoundError
+from scratchpad.model import MIB, Pad, Space
+from scratchpad.text.times import iso_time
+from scratchpad.text.tokens import Budget
+from scratchpad.toolsets.kit import Call
+from scratchpad.toolsets.workflows.fitting import fitting_items, fitting_text, share
+
+SEPARATOR = "\n\n---\n<!--- block start --->\n"
+PAD_BYTES = MIB
+WORKFLOW_PADS = 50
+
+Json = dict[str, Any]
+Positive = Annotated[int, Field(ge=1)]
+Natural = Annotated[int, Field(ge=0)]
+ContentChars = Annotated[int, Field(ge=10)]
+
+_SUMMARY_PADS = 20
+
+
+def limited(call: Call) -> Scratchpad:
+    """The caller's pads under this toolset's limits, unless their own are lower."""
+    limits = call.pads.caller.limits
+    return call.pads.view(
+        limits=limits._replace(
+            pad_bytes=min(limits.pad_bytes, PAD_BYTES),
+            space_pads=min(limits.space_pads or WORKFLOW_PADS, WORKFLOW_PADS),
+        )
+    )
+
+
+def workflow_named(pads: Scratchpad, id_or_path: str) -> Space:
+    with suppress(NotFoundError):
+        return pads.spaces.by_id(id_or_path)
+    with suppress(NotFoundError, InvalidInputError):
+        if (space := pads.spaces.get(id_or_path)).name:
+            return space
+    raise NotFoundError(f"There is no workflow {quoted(id_or_path)}. Find its id with list-workflows.")
+
+
+def pad_named(pads: Scratchpad, id_or_path: str) -> tuple[Pad, Space]:
+    pad = pads.stat(id_or_path) if "/" in id_or_path else pads.by_id(id_or_path)
+    return pad, pads.spaces.holding(pad)
+
+
+def title_of(pad: Pad, space: Space) -> str:
+    """A pad that was made by its path goes by the rest of that path."""
+    if pad.title is not None:
+        return pad.title
+    return pad.path.removeprefix(space.path).removeprefix("/")
+
+
+def pad_json(pad: Pad, space: Space) -> Json:
+    return {
+        "id": pad.id,
+        "workflow_id": space.id,
+        "title": title_of(pad, space),
+        "created_at": _time(pad.created_ms // 1000),
+        "updated_at": _time(pad.updated_ms // 1000),
+        "size_bytes": pad.size_bytes,
+        "path": pad.path,
+        "version": pad.version,
+    }
+
+
+def workflow_json(space: Space, room: Budget) -> Json:
+    """`room` is for the description."""
+    description = space.description and fitting_text(space.description, room)
+    workflow = {
+        "id": space.id,
+        "name": space.title,
+        "description": description,
+        "created_at": _time(space.created_ms // 1000),
+        "updated_at": _time(space.updated_ms // 1000),
+        "scratchpad_count": space.pads,
+        "is_active": space.active,
+        "project_scope": space.scope,
+    }
+    if description != space.description:
+        workflow["description_truncated"] = True
+    return workflow
+
+
+def summarised_json(pads: Scratchpad, space: Space, budget: Budget) -> Json:
+    """A workflow with its latest scratchpads."""
+    room = share(budget, 3)
+    summary = [
+        {
+            "id": pad.id,
+            "title": title_of(pad, space),
+            "size_bytes": pad.size_bytes,
+            "updated_at": _time(pad.updated_ms // 1000),
+        }
+        for pad in pads.spaces.pads(space, limit=_SUMMARY_PADS)
+    ]
+    workflow = workflow_json(space, room)
+    workflow["scratchpads_summary"] = summary = fitting_items(summary, room)
+    if len(summary) < space.pads:
+        workflow["has_more_scratchpads"] = True
+    return workflow
+
+
+@lru_cache(maxsize=1024)
+def _time(seconds: int) -> str:
+    return iso_time(seconds * 1000).replace("Z", ".000Z")
