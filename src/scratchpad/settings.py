@@ -62,6 +62,10 @@ def disabled_tools() -> list[str]:
     return comma_list(_value("SCRATCHPAD_DISABLED_TOOLS"))
 
 
+def allowed_hosts() -> list[str]:
+    return comma_list(_value("SCRATCHPAD_ALLOWED_HOSTS"))
+
+
 def log_level() -> str:
     level = (_value("SCRATCHPAD_LOG_LEVEL") or "warning").upper()
     if level not in ("DEBUG", "INFO", "WARNING", "ERROR"):

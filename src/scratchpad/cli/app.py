@@ -1,6 +1,7 @@
 """The table of commands, and the group that imports only the one that runs."""
 
 from importlib import import_module
+from keyword import iskeyword
 from typing import Any, NamedTuple
 
 import click
@@ -20,6 +21,7 @@ COMMANDS = {
     "serve": Entry("serve", "Run the MCP server."),
     "install": Entry("install", "Set up an MCP client to use Scratchpad."),
     "demo": Entry("demo", "Watch several agents share a temporary store."),
+    "web": Entry("web", "Open a live view of the store in your browser."),
     "write": Entry("writing", "Create or replace a pad."),
     "append": Entry("writing", "Add text to a pad."),
     "edit": Entry("editing", "Open a pad in your editor."),
@@ -31,6 +33,16 @@ COMMANDS = {
     "mv": Entry("managing", "Give a pad another path."),
     "rm": Entry("managing", "Delete a pad."),
     "restore": Entry("managing", "Bring back an earlier version or a deleted pad."),
+    "log": Entry("logs", "List, read and change logs."),
+    "watch": Entry("watching", "Follow changes as they happen."),
+    "resume": Entry("watching", "Print the briefing that an agent resumes from."),
+    "claims": Entry("claiming", "List claims, or break one."),
+    "import": Entry("importing", "Bring in another server's data, a folder or a store."),
+    "export": Entry("exporting", "Write every pad to a folder as plain files."),
+    "sync": Entry("syncing", "Exchange snapshots with other machines through a folder."),
+    "doctor": Entry("doctor", "Check the store and the set-up."),
+    "purge": Entry("purging", "Remove a pad or a user for good."),
+    "keys": Entry("keys", "Make, list and revoke users' keys."),
     "hook": Entry("hook", "Answer a Claude Code hook; `install` sets it up."),
 }
 
@@ -41,7 +53,8 @@ class LazyGroup(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if entry := COMMANDS.get(cmd_name):
-            command: click.Command = getattr(import_module(f"scratchpad.cli.{entry.module}"), cmd_name)
+            module = import_module(f"scratchpad.cli.{entry.module}")
+            command: click.Command = getattr(module, cmd_name + "_" * iskeyword(cmd_name))
             command.short_help = entry.summary
             return command
         return None
