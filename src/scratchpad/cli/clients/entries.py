@@ -39,7 +39,9 @@ class Choices(NamedTuple):
             raise InvalidInputError(
                 f"--db-path holds a password, which every process could read. Put the URL in {_URL}."
             )
-        return self.db_path if "://" in self.db_path else str(Path(self.db_path).expanduser().absolute())
+        if "://" in self.db_path:
+            return self.db_path
+        return str(Path(os.path.expanduser(self.db_path)).absolute())  # noqa: PTH111 - as the store reads it
 
 
 def is_ours(entry: object) -> bool:
@@ -53,31 +55,8 @@ def build(client: Client, choices: Choices, old: Entry) -> tuple[Entry, list[str
     command, *arguments = [*launchers.for_server(), "serve", *choices.arguments()]
     entry: Entry = {"command": command, "args": arguments}
     entry |= {key: value for key, value in {**client.defaults, **old}.items() if key not in entry}
-    carried = _carried_settings()
-    old_env = old.get("env", {})
-    # Of the two names for a store, an earlier choice must not win over this one.
-    outdated = {_URL, _PATH} - set(carried) if {_URL, _PATH} & set(carried) else set()
-    env = {name: value for name, value in old_env.items() if name not in outdated}
-    forwarded = [name for name in old.get(client.forwarding_key or "", []) if name not in outdated]
-    advice = []
-    for name, value in carried.items():
-        if not (_SECRET_NAME.search(name) or _SECRET_IN_URL.search(value)):
-            env[name] = value
-        elif old_env.get(name) == value:
-            continue  # The user put it there.
-        elif client.reference or client.forwarding_key:
-            if client.reference:
-                env[name] = client.reference % name
-            else:
-                env.pop(name, None)
-                forwarded += [] if name in forwarded else [name]
-            advice.append(
-                f"{name} holds a secret, so only its name is saved. Start {client.title} with it set."
-            )
-        else:
-            if name == _URL:  # To fail to log in is better than to use another store unnoticed.
-                env[name] = without_secrets(value)
-            advice.append(f"{name} holds a secret, which is not saved. Set it in the entry's `env` by hand.")
+    env, forwarded = dict(old.get("env", {})), list(old.get(client.forwarding_key or "", []))
+    advice = _carry_settings(client, env, forwarded)
     for key, values in (("env", env), (client.forwarding_key, forwarded)):
         if key and (values or key in entry):
             entry[key] = values
@@ -93,8 +72,32 @@ def hook_arguments(choices: Choices, entry: Entry) -> list[str]:
     return Choices(db_path=store, project=choices.project or env.get("SCRATCHPAD_PROJECT")).arguments()
 
 
-def _carried_settings() -> dict[str, str]:
-    """This shell's settings: Codex passes none on, and a desktop app never saw them."""
+def _carry_settings(client: Client, env: dict[str, str], forwarded: list[str]) -> list[str]:
+    """Add this shell's settings, since Codex passes none on and a desktop app never saw them."""
+    carried, advice = _shell_settings(), []
+    if named := {_URL, _PATH} & set(carried):
+        for outdated in {_URL, _PATH} - named:  # An earlier choice of store must not win over this one.
+            env.pop(outdated, None)
+            forwarded[:] = [name for name in forwarded if name != outdated]
+    for name, value in carried.items():
+        if env.get(name) == value or not (_SECRET_NAME.search(name) or _SECRET_IN_URL.search(value)):
+            env[name] = value
+            continue
+        step = f"Start {client.title} with it set."
+        if client.reference:
+            env[name] = client.reference % name
+        elif client.forwarding_key:
+            env.pop(name, None)
+            forwarded += [] if name in forwarded else [name]
+        else:
+            step = "Add it to the entry's `env` by hand."
+            if name == _URL:  # To fail to log in is better than to use another store unnoticed.
+                env[name] = without_secrets(value)
+        advice.append(f"{name} holds a secret, which is not saved. {step}")
+    return advice
+
+
+def _shell_settings() -> dict[str, str]:
     names = [name for name in sorted(os.environ) if re.match(r"SCRATCHPAD_(?!TEST_)", name)]
     if not settings.named_store():
         names.append("XDG_DATA_HOME")
