@@ -136,7 +136,7 @@ def report_speed(store: Scratchpad, corpora: dict[str, Corpus]) -> None:
     pads = filled(store, texts)
     size = sum(len(text.encode()) for text in texts)
     print(f"\nWrote and indexed {size / 1e6:.0f} MB in {time.perf_counter() - started:.1f} s")
-    questions = {name: [question for question, _ in each.questions[::20]] for name, each in corpora.items()}
+    questions = {name: [question for question, _ in each.questions[::5]] for name, each in corpora.items()}
     for name, queries, options in [
         ("English questions", questions["XQuAD en"], {}),
         ("Chinese questions", questions["XQuAD zh"], {}),

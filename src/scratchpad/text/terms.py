@@ -56,7 +56,7 @@ def separate(text: str) -> tuple[list[str], list[str]]:
     """What stands between spaces, and apart from that, the runs of unspaced scripts."""
     if text.isascii():
         return text.split(), []
-    parts = _RUN.split(unicodedata.normalize("NFKC", text))
+    parts = _RUN.split(_normalised(text))
     return " ".join(parts[::2]).split(), parts[1::2]
 
 
@@ -75,7 +75,15 @@ def is_identifier(word: str) -> bool:
 
 def fold(text: str) -> str:
     """Text without what phrases may differ in: case, width, spacing and the apostrophe's shape."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split())
+    text = text if text.isascii() else _normalised(text).replace("’", "'")
+    return " ".join(text.casefold().split())
+
+
+def _normalised(text: str) -> str:
+    """NFKC is far quicker on normal text, as most Chinese sentences are but for these signs."""
+    for wide, narrow in zip("，（）：；！？", ",():;!?", strict=True):
+        text = text.replace(wide, narrow)
+    return "。".join([unicodedata.normalize("NFKC", sentence) for sentence in text.split("。")])
 
 
 class _KnownWords(dict[str, tuple[str, ...]]):

@@ -109,7 +109,7 @@ def _score_phrases(pool: list[Candidate], evidence: list[Evidence], weights: Wei
     likely: set[int] = set()
     for phrase in question.phrases:
         holders = sorted((each.in_chunks for each in evidence if each.term in phrase.terms), key=len)
-        if holders:
+        if holders and phrase.terms <= weights.terms.keys():
             likely |= set(holders[0]).intersection(*holders[1:])
     reads_left = _PHRASE_CHUNKS
     for candidate in _sort(pool) if likely else ():
