@@ -21,7 +21,9 @@ _MORE = "More changes follow this cursor."
 
 @tool(Effect.READS)
 async def pad_changes(call: Call, path: str = "", cursor: str | None = None, wait_seconds: int = 0) -> str:
-    """What changed under path after cursor, with appended text. wait_seconds (max 600) waits for a change."""
+    """What changed under path after cursor (else lately), with appended text and the next cursor.
+    wait_seconds (max 600) waits for a change.
+    """
     feed = call.pads.feed
     progress = asyncio.create_task(_report_waiting(call, wait_seconds))
     try:
@@ -64,7 +66,7 @@ def _entries(changes: list[Change], now_ms: int) -> Iterator[str]:
 @tool(Effect.ADDS, idempotent=True)
 def pad_claim(call: Call, path: str, ttl_seconds: int = leases.DEFAULT_SECONDS, release: bool = False) -> str:
     """Take a task or pad (need not exist) for author alone; others can only read and append. Lapses after
-    ttl_seconds (600) unless you write or claim again.
+    ttl_seconds (600) unless you write or claim again; release when done.
     """
     if release:
         shown = call.pads.caller.show(*call.pads.caller.address(path))
