@@ -284,7 +284,7 @@ def test_a_checkout_is_started_through_its_script(tmp_path, monkeypatch):
 
 
 @posix_only
-def test_an_environment_in_a_cache_is_never_registered(tmp_path, monkeypatch):
+def test_an_environment_in_a_cache_is_not_relied_on(tmp_path, monkeypatch):
     saved(tmp_path / "cache/CACHEDIR.TAG", "")
     monkeypatch.setattr(sys, "prefix", str(tmp_path / "cache/archive-v0/abc"))
     assert "pipx install" in install("cursor", code=2)
@@ -292,3 +292,8 @@ def test_an_environment_in_a_cache_is_never_registered(tmp_path, monkeypatch):
     install("cursor")
     assert entry("cursor")["command"] == str(tmp_path / "bin/uv")
     assert entry("cursor")["args"][-2:] == ["scratchpad", "serve"]
+    install("claude-code")
+    hook = json.loads(claude_settings().read_text())["hooks"]["SessionStart"][0]["hooks"][0]
+    quick, lasting, _ = hook["command"].split(" || ")
+    assert sys.executable in quick
+    assert "uv tool run" in lasting

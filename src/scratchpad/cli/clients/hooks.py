@@ -21,11 +21,12 @@ _TIMEOUT_SECONDS = 10
 
 def groups(arguments: list[str], *, read_only: bool) -> dict[str, Group]:
     """Each event's group. Without a matcher, SessionStart also comes after compaction."""
-    words = [*launchers.for_hooks(), "hook", *arguments]
+    commands = [[*launcher, "hook", *arguments] for launcher in launchers.for_hooks()]
+    hook: dict[str, Any] = {"type": "command", "timeout": _TIMEOUT_SECONDS}
     if sys.platform == "win32":  # Its shell may be Bash or PowerShell, and this form needs neither.
-        hook = {"type": "command", "command": words[0], "args": words[1:], "timeout": _TIMEOUT_SECONDS}
+        hook["command"], *hook["args"] = commands[-1]
     else:  # Exit code 2 would block the tool call, and it is how Python and uv say that they cannot start.
-        hook = {"type": "command", "command": f"{shlex.join(words)} || true", "timeout": _TIMEOUT_SECONDS}
+        hook["command"] = " || ".join([*map(shlex.join, commands), "true"])
     wanted: dict[str, Group] = {event: {"hooks": [hook]} for event in BRIEFED_EVENTS}
     if not read_only:
         wanted[STAMPED_EVENT] = {"matcher": f"^{TOOL_PREFIX}({'|'.join(SIGNED_TOOLS)})$", "hooks": [hook]}

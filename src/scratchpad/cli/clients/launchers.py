@@ -23,14 +23,18 @@ def for_server() -> list[str]:
     script = Path(sys.prefix).parent / "scripts/run"
     if Path(sys.prefix, "checkout").is_file() and script.is_file():
         return [str(script)]
-    return for_hooks()
+    return for_hooks()[-1]
 
 
-def for_hooks() -> list[str]:
-    if not _is_throw_away():
-        # The flags keep PYTHONPATH and the working folder's modules from standing in for ours.
-        # -I would also hide an installation made with `pip install --user`.
-        return [sys.executable, "-E", "-P", "-m", "scratchpad"]
+def for_hooks() -> list[list[str]]:
+    """Commands to try in turn: the quickest first, and last the one that is sure to last."""
+    # The flags keep PYTHONPATH and the working folder's modules from standing in for ours.
+    # -I would also hide an installation made with `pip install --user`.
+    direct = [sys.executable, "-E", "-P", "-m", "scratchpad"]
+    return [direct, _through_uv()] if _is_throw_away() else [direct]
+
+
+def _through_uv() -> list[str]:
     if not (uv := shutil.which(os.environ.get("UV") or "uv")):
         raise InvalidInputError(
             "Scratchpad is running from a cache that may be emptied at any time. "
