@@ -12,8 +12,8 @@ from scratchpad.store.tables import CHUNKS, CLAIMS, LEDGERS, PADS, PADS_BY_PATH,
 
 INTEGERS = [-(2**63), -(2**31) - 1, -1, 0, 1, 9, 10, 2**31, 2**53 + 1, 2**63 - 1]
 STRINGS = sorted(
-    ["", " ", "\x01", "$gt", "%s", "'", '"', "\\", "NULL", "{a,b}", "1", "01", "B", "Z", "_", "a", "a\x01", "a b",
-     "a/b", "ab", "e\u0301", "é", "中", "\ue000", "\uffff", "😀", "\U0010ffff"]
+    ["", " ", "\x01", "$gt", "%s", "'", '"', "\\", "NULL", "{a,b}", "1", "01", "B", "Z", "_", "a",
+     "a\x01", "a b", "a/b", "ab", "e\u0301", "é", "中", "\ue000", "\uffff", "😀", "\U0010ffff"]
 )  # fmt: skip
 BYTES = [b"", b"\0", bytes(range(256))]
 TENANTS = ["", "a", "A", "a ", "a\x01", "ab", "$a", "a'; --", "%s{}", "租户"]

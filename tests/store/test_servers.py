@@ -219,6 +219,12 @@ def test_a_description_leaves_out_the_password(server, location, opened):
     assert store.describe().location == server.url
 
 
+@only_on("mongo")
+def test_a_missing_tls_file_is_named(location, opened):
+    with pytest.raises(InvalidInputError, match=r"TLS file .*absent\.pem"):
+        opened(f"{location}?tlsCAFile=absent.pem")
+
+
 def test_a_missing_driver_names_the_extra(backend, opened, monkeypatch):
     for name in [name for name in sys.modules if name.startswith(f"scratchpad.store.{backend}")]:
         monkeypatch.delitem(sys.modules, name)

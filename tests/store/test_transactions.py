@@ -106,7 +106,7 @@ def test_a_writer_waits_out_a_lock_held_for_two_seconds(store, location, opened)
 def test_a_lock_held_past_the_limit_is_a_clear_error_and_the_store_lives(location, opened):
     store = opened(location, lock_wait_seconds=0.1)
     for holder in (store, opened(location)):
-        with writing(holder, "t"), pytest.raises(StoreBusyError, match="Nothing was changed. Retry"):
+        with writing(holder, "t"), pytest.raises(StoreBusyError, match=r"Nothing was changed\. Retry"):
             store.write("t", increment)
     store.write("t", increment)
     assert store.read("t", count) == 3

@@ -46,6 +46,6 @@ def refused(place: object, reason: str) -> StoreError:
 
 def unknown_outcome(place: object, reason: str) -> StoreError:
     return StoreError(
-        f"The store {place} did not confirm the commit ({reason}), so the change may or may not have been saved. "
-        "Read before you retry, or it could be made twice."
+        f"The store {place} did not confirm the commit ({reason}), "
+        "so the change may or may not have been saved. Read before you retry, or it could be made twice."
     )

@@ -69,9 +69,10 @@ class Dialect:
         updates = ", ".join(
             f'"{name}" = excluded."{name}"' for name in table.columns if name not in table.key
         )
+        action = f"UPDATE SET {updates}" if updates else "NOTHING"
         return (
             f"INSERT INTO {self.prefix}{table.name} (tenant, {_names(table.columns)}) VALUES ({values}) "
-            f"ON CONFLICT (tenant, {_names(table.key)}) DO {f'UPDATE SET {updates}' if updates else 'NOTHING'}"
+            f"ON CONFLICT (tenant, {_names(table.key)}) DO {action}"
         )
 
     def _delete(self, table: Table[Any], fixed: int, stop: bool) -> str:

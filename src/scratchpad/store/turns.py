@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 
 class Turns:
-    """Lets `width` threads at a time through for each key, and raises `too_late()` in one that waits too long.
+    """Lets `width` threads at a time through for each key, and raises `too_late()` at a deadline.
 
     A semaphore lets a newcomer overtake, so under steady load some callers would wait until they time out.
     """

@@ -33,8 +33,8 @@ class Collections:
         hello = self.db.command("hello")
         if "setName" not in hello and hello.get("msg") != "isdbgrid":
             raise StoreError(
-                f"{place} is a standalone MongoDB server, which has no transactions. Make it a replica set of "
-                "one, which keeps its data: restart mongod with `--replSet rs0`, then run "
+                f"{place} is a standalone MongoDB server, which has no transactions. Make it a replica set "
+                "of one, which keeps its data: restart mongod with `--replSet rs0`, then run "
                 "`mongosh --eval 'rs.initiate()'` once."
             )
         if stored := self.format.find_one():

@@ -12,18 +12,19 @@ from pymongo.client_session import ClientSession
 from pymongo.errors import ConfigurationError, ConnectionFailure, OperationFailure, PyMongoError
 from pymongo.read_concern import ReadConcern
 
-from scratchpad.errors import StoreError
+from scratchpad.errors import InvalidInputError, StoreError
 from scratchpad.store import failures, urls
 from scratchpad.store.contract import Result, StoreInfo, Transaction
 from scratchpad.store.mongo.rows import MongoTransaction
 from scratchpad.store.mongo.schema import FORMAT, Collections, Document
 from scratchpad.store.turns import Turns
+from scratchpad.store.watching import PAUSE_SECONDS, through_outages
 
 _APP_NAME = "scratchpad"
 _POOL_SIZE = 16
-_LOCK_POLL_SECONDS = 0.01
+_FIRST_PAUSE_SECONDS = 0.005
+_LONGEST_PAUSE_SECONDS = 0.1
 _ORPHAN_CHECK_SECONDS = 1
-_WATCH_PAUSE_SECONDS = 0.2
 
 # A server that is down or silent is given up on soon. The URL can set each of these.
 _DEFAULTS = {"serverSelectionTimeoutMS": 3000, "connectTimeoutMS": 5000, "socketTimeoutMS": 60_000}
@@ -69,12 +70,13 @@ class MongoStore:
         deadline = time.monotonic() + (0 if optional else self._lock_wait_seconds)
         with self._writers.take(deadline, tenant):
             next_check = time.monotonic() + _ORPHAN_CHECK_SECONDS
+            pause_seconds = _FIRST_PAUSE_SECONDS
             while True:
                 with self._calling():
                     try:
                         return self._attempt(tenant, body)
                     except OperationFailure as error:
-                        # MongoDB does not queue for a document: a second writer fails at once, and tries again.
+                        # MongoDB has no queue for a document: a second writer fails at once.
                         if not error.has_error_label("TransientTransactionError"):
                             raise
                     if time.monotonic() >= next_check:
@@ -82,7 +84,8 @@ class MongoStore:
                         self._abort_orphans()
                 if time.monotonic() >= deadline:
                     raise failures.busy(self._place)
-                time.sleep(random.uniform(0, 2 * _LOCK_POLL_SECONDS))
+                time.sleep(random.uniform(0, pause_seconds))
+                pause_seconds = min(2 * pause_seconds, _LONGEST_PAUSE_SECONDS)
 
     def _attempt(self, tenant: str, body: Callable[[MongoTransaction], Result]) -> Result:
         with self._client.start_session() as session:  # Leaving it aborts what is uncommitted.
@@ -106,7 +109,7 @@ class MongoStore:
             raise failures.unknown_outcome(self._place, _reason(error)) from error
 
     def _abort_orphans(self) -> None:
-        """A killed process's transaction would keep its tenant locked for a minute. End any that has no client.
+        """End transactions that have no client. A killed process's would lock its tenant for a minute.
 
         This needs no special rights, but some hosted plans refuse it; the wait is then the minute.
         """
@@ -133,25 +136,25 @@ class MongoStore:
             return StoreInfo("mongo", self._place, FORMAT, self._collections.size_bytes())
 
     def watch(self, stop: Event) -> Iterator[str | None]:
-        while not stop.is_set() and not self._closed:
-            with suppress(ConnectionFailure, OperationFailure):
-                yield from self._follow(stop)
-            stop.wait(_WATCH_PAUSE_SECONDS)
+        return through_outages(lambda: self._listen(stop), lambda wait: stop.wait(wait) or self._closed)
 
-    def _follow(self, stop: Event) -> Iterator[str | None]:
-        # Start from what readers see. A later start could skip a write that has yet to reach a majority.
-        with self._client.start_session(snapshot=True) as session:
-            self._collections.format.find_one(session=session)
-            seen = session.operation_time
-        with self._collections.tenants.watch(
-            [{"$project": {"documentKey": True}}],
-            start_at_operation_time=seen,
-            max_await_time_ms=int(_WATCH_PAUSE_SECONDS * 1000),
-        ) as changes:
-            yield None
-            while changes.alive and not stop.is_set() and not self._closed:
-                if change := changes.try_next():
-                    yield change.get("documentKey", {}).get("_id")
+    def _listen(self, stop: Event) -> Iterator[str | None]:
+        try:
+            # Start from what readers see. A later start could skip a write that has yet to reach a majority.
+            with self._client.start_session(snapshot=True) as session:
+                self._collections.format.find_one(session=session)
+                seen = session.operation_time
+            with self._collections.tenants.watch(
+                [{"$project": {"documentKey": True}}],
+                start_at_operation_time=seen,
+                max_await_time_ms=int(PAUSE_SECONDS * 1000),
+            ) as changes:
+                yield None
+                while changes.alive and not stop.is_set() and not self._closed:
+                    if change := changes.try_next():
+                        yield change.get("documentKey", {}).get("_id")
+        except PyMongoError as error:
+            raise self._explain(error) from error
 
     def close(self) -> None:
         self._closed = True
@@ -179,6 +182,10 @@ def _client(url: str) -> MongoClient[Document]:
         return MongoClient(url, appname=_APP_NAME, connect=False, **options)
     except (ConfigurationError, ValueError):
         raise urls.malformed(url) from None
+    except OSError as error:
+        raise InvalidInputError(
+            f"A TLS file that the URL names cannot be used ({error}). Correct it."
+        ) from None
 
 
 def _reason(error: PyMongoError) -> str:

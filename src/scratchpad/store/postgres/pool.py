@@ -68,7 +68,7 @@ class Pool:
                 finally:
                     self._take_back(db)
             except psycopg.Error as error:
-                raise self._explain(error) from error
+                raise self.explain(error) from error
 
     def close(self) -> None:
         self.closed = True
@@ -104,7 +104,7 @@ class Pool:
         else:
             self._idle.append(db)
 
-    def _explain(self, error: psycopg.Error) -> StoreError:
+    def explain(self, error: psycopg.Error) -> StoreError:
         if isinstance(error, psycopg.errors.LockNotAvailable):
             return failures.busy(self.place)
         if is_disconnection(error):

@@ -51,7 +51,8 @@ def prepare(db: Connection, place: str) -> None:
 
 def _exists(db: Connection) -> bool:
     # Not `to_regclass`, whose cache can miss a table made while this transaction waited for the lock.
-    sql = "SELECT FROM pg_tables WHERE tablename = 'scratchpad_format' AND schemaname = ANY(current_schemas(false))"
+    sql = """SELECT FROM pg_tables
+        WHERE tablename = 'scratchpad_format' AND schemaname = ANY(current_schemas(false))"""
     return db.execute(sql).rowcount > 0
 
 

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from threading import Event
 from typing import Any
 from uuid import UUID
@@ -16,8 +15,7 @@ from scratchpad.store.postgres.pool import Connection, Pool, is_disconnection, r
 from scratchpad.store.postgres.terms import PostgresTerms
 from scratchpad.store.sql import SqlRows
 from scratchpad.store.turns import Turns
-
-_WATCH_PAUSE_SECONDS = 0.2
+from scratchpad.store.watching import PAUSE_SECONDS, through_outages
 
 _BEGIN_READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 
@@ -144,14 +142,17 @@ class PostgresStore:
         return StoreInfo("postgres", self._place, schema.FORMAT, int(size_bytes))
 
     def watch(self, stop: Event) -> Iterator[str | None]:
-        while not stop.is_set() and not self._pool.closed:
-            with suppress(psycopg.OperationalError), self._pool.connect() as db:
+        return through_outages(lambda: self._listen(stop), lambda wait: stop.wait(wait) or self._pool.closed)
+
+    def _listen(self, stop: Event) -> Iterator[str | None]:
+        try:
+            with self._pool.connect() as db:
                 db.execute("LISTEN scratchpad")
                 yield None
                 while not stop.is_set() and not self._pool.closed:
-                    notices = list(db.notifies(timeout=_WATCH_PAUSE_SECONDS, stop_after=1))
-                    yield from {notice.payload for notice in notices}
-            stop.wait(_WATCH_PAUSE_SECONDS)
+                    yield from {notice.payload for notice in db.notifies(timeout=PAUSE_SECONDS, stop_after=1)}
+        except psycopg.Error as error:
+            raise self._pool.explain(error) from error
 
     def close(self) -> None:
         self._pool.close()

@@ -200,7 +200,8 @@ class SqliteStore:
                 os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
         if not self.path.is_file():
             raise StoreError(
-                f"The store {self.path} is a folder or a device. Give --db-path a file, such as {self.path / 'store.db'}."
+                f"The store {self.path} is a folder or a device. "
+                f"Give --db-path a file, such as {self.path / 'store.db'}."
             )
         found = self._probe_format()
         if found == schema.current_format():
