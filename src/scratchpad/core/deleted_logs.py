@@ -5,8 +5,6 @@ from scratchpad.core.session import Session
 from scratchpad.model import DAY_MS
 from scratchpad.store.log_tables import DELETED_LOGS, DELETED_LOGS_BY_AGE, ENTRIES, LogRow
 
-_SWEEP_BATCH = 16
-
 
 def latest(session: Session, address: Address) -> LogRow | None:
     rows = session.tx.scan(DELETED_LOGS, address, reverse=True, limit=1)
@@ -14,9 +12,9 @@ def latest(session: Session, address: Address) -> LogRow | None:
 
 
 def sweep(session: Session) -> None:
-    """Forget a few of those that are past their time."""
+    """Forget those that are past their time."""
     cutoff_ms = session.now_ms - session.limits.history_days * DAY_MS
-    for row in session.tx.scan(DELETED_LOGS_BY_AGE, stop=cutoff_ms, limit=_SWEEP_BATCH):
+    for row in session.tx.scan(DELETED_LOGS_BY_AGE, stop=cutoff_ms):
         forget(session, row)
 
 

@@ -1,17 +1,16 @@
 """Taking, giving up and listing claims. `claims.py` holds the guard that writes pass."""
 
 import builtins
-import zlib
 
 from scratchpad.core import checks, claims
 from scratchpad.core.handle import Handle
 from scratchpad.core.session import Session
 from scratchpad.errors import InvalidInputError, LimitError, NotFoundError
 from scratchpad.model import Claim
-from scratchpad.store.tables import CLAIMS, ClaimRow
+from scratchpad.store.tables import CLAIMS, CLAIMS_BY_EXPIRY, ClaimRow
 
 DEFAULT_SECONDS = 600
-_SWEEP_ONE_IN = 16
+_SWEEP_BATCH = 16
 
 
 class Claims:
@@ -53,18 +52,15 @@ def _take(session: Session, path: str, ttl_seconds: int) -> Claim:
         raise claims.taken(session, held)
     if not held:
         session.announce("claim", address)
-        # Only a new path adds a row, so a share of all paths can pay for clearing up after the rest.
-        if zlib.crc32(address.path.encode()) % _SWEEP_ONE_IN == 0:
-            _forget_lapsed(session)
+        _forget_lapsed(session)
     row = ClaimRow(*address, author, session.now_ms + ttl_seconds * 1000, ttl_seconds * 1000)
     session.tx.put(CLAIMS, row)
     return claims.describe(session, row)
 
 
 def _forget_lapsed(session: Session) -> None:
-    for row in session.tx.scan(CLAIMS):
-        if row.expires_ms <= session.now_ms:
-            session.tx.delete(CLAIMS, (row.project, row.path))
+    for row in session.tx.scan(CLAIMS_BY_EXPIRY, stop=session.now_ms + 1, limit=_SWEEP_BATCH):
+        session.tx.delete(CLAIMS, (row.project, row.path))
 
 
 def _release(session: Session, path: str) -> bool:

@@ -15,7 +15,6 @@ from scratchpad.store.log_tables import DELETED_LOGS, ENTRIES, LOGS, EntryRow, L
 from scratchpad.text.tokens import Budget, byte_size, estimate_tokens
 
 _BATCH = 256
-_SWEEP_EVERY = 64
 
 
 class Entry(NamedTuple):
@@ -135,8 +134,6 @@ def _append(session: Session, path: str, text: str) -> Log:
     seq = session.announce("log", address, feed_detail(text))
     quotas.enforce(session, address.project, more_entries=True)
     retention.sweep_now_and_then(session, seq)
-    if entry_id % _SWEEP_EVERY == 0:
-        deleted_logs.sweep(session)
     return _describe(session, log)
 
 
@@ -205,7 +202,6 @@ def _delete(session: Session, path: str) -> Log:
         log.project, log_entries=-log.entries, log_bytes=-log.size_bytes, history_bytes=log.size_bytes
     )
     retention.sweep_now_and_then(session, session.announce("delete_log", address))
-    deleted_logs.sweep(session)
     return _describe(session, log)
 
 

@@ -1,6 +1,6 @@
 """Forgetting what is past its time: old versions, deleted pads and the far end of the feed."""
 
-from scratchpad.core import answers
+from scratchpad.core import answers, deleted_logs
 from scratchpad.core.session import TENANT, Session
 from scratchpad.model import DAY_MS
 from scratchpad.store.tables import CHANGES, PADS, UNDOS, VERSIONS, PadRow
@@ -41,6 +41,7 @@ def sweep(session: Session) -> int:
         forget_before(session, row, first)
         for change in session.tx.scan(VERSIONS, (row.number,), stop=first):
             session.tx.delete(CHANGES, (change.seq,))
+    deleted_logs.sweep(session)
     return session.ledgers[TENANT].swept_seq - start
 
 

@@ -9,7 +9,7 @@ import mcp_types as types
 from mcp.server.lowlevel import Server
 
 from scratchpad.core.checks import quoted
-from scratchpad.errors import NotFoundError, ScratchpadError
+from scratchpad.errors import ScratchpadError
 from scratchpad.server import prompts
 from scratchpad.server.requests import Context, Identify, open_call
 from scratchpad.server.resources import Resources, offers_pads
@@ -19,6 +19,8 @@ from scratchpad.toolsets.kit import Effect, Reply, Tool, Toolset
 
 logger = logging.getLogger(__name__)
 
+_APPS_EXTENSION = "io.modelcontextprotocol/ui"
+
 
 def build_server(toolset: Toolset, identify: Identify, upkeep: Upkeep) -> Server[Any]:
     tools = {tool.name: tool for tool in toolset.tools}
@@ -27,12 +29,12 @@ def build_server(toolset: Toolset, identify: Identify, upkeep: Upkeep) -> Server
         return types.ListToolsResult(tools=[describe(tool) for tool in tools.values()])
 
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+        tool = tools.get(params.name)
+        if tool is None:
+            return _failure(
+                f"Error: there is no tool {quoted(params.name)} here. Use one of: {', '.join(tools)}."
+            )
         try:
-            tool = tools.get(params.name)
-            if tool is None:
-                raise NotFoundError(
-                    f"There is no tool {quoted(params.name)} here. Use one of: {', '.join(tools)}."
-                )
             call = await open_call(context, identify)
             arguments = tool.parameters.check(params.arguments or {})
             upkeep.note_call()
@@ -44,7 +46,7 @@ def build_server(toolset: Toolset, identify: Identify, upkeep: Upkeep) -> Server
                 upkeep.request(call.pads)
             return _result(reply)
         except ScratchpadError as error:
-            return _failure(str(error))
+            return _failure(f"{tool.error_prefix}{error}")
         except Exception:
             logger.exception("%s failed", params.name)
             return _failure(
@@ -61,6 +63,8 @@ def build_server(toolset: Toolset, identify: Identify, upkeep: Upkeep) -> Server
         **Resources(toolset, identify).handlers(),
         **prompts.handlers(toolset.prompts, identify),
     )
+    if any("ui" in (tool.meta or {}) for tool in tools.values()):
+        server.extensions[_APPS_EXTENSION] = {}
     # The SDK's tracing costs each call time even though nothing collects it.
     server.middleware.clear()
     return server

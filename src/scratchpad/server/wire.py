@@ -133,6 +133,11 @@ class Wire:
         else:
             if isinstance(message, types.JSONRPCRequest):
                 self._unanswered.add(message.id)
+            elif (
+                isinstance(message, types.JSONRPCNotification) and message.method == "notifications/cancelled"
+            ):
+                cancelled = (message.params or {}).get("requestId")
+                self._unanswered -= {key for key in self._unanswered if key == cancelled}
             self._inbox.put_nowait(SessionMessage(message))
 
     def _refuse(self, line: bytearray, code: int, reason: str) -> None:

@@ -136,6 +136,7 @@ UNDOS = Table("undos", UndoRow, "pad", "version", bulky=True)
 
 UNINDEXED = Table("unindexed", UnindexedRow, "chunk")
 CLAIMS = Table("claims", ClaimRow, "project", "path")
+CLAIMS_BY_EXPIRY = CLAIMS.index("by_expiry", "expires_ms")
 
 TABLES: tuple[Table[Any], ...] = tuple(
     table

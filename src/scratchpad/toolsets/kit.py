@@ -2,12 +2,13 @@
 
 import asyncio
 import inspect
-import json
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
+
+from pydantic_core import to_json
 
 from scratchpad import Scratchpad
 from scratchpad.core import checks
@@ -74,6 +75,8 @@ class Tool:
     repeatable: bool = True
     """False if the function has effects outside the store, so that it cannot run inside one transaction."""
     meta: dict[str, Any] | None = None
+    error_prefix: str = ""
+    """What the tool's callers expect a refusal to start with."""
 
     @property
     def writes(self) -> bool:
@@ -131,4 +134,4 @@ class Toolset(NamedTuple):
 
 
 def compact_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return to_json(value).decode()  # Several times as fast as the standard encoder.

@@ -2,7 +2,8 @@
 
 from scratchpad.core import cursors
 from scratchpad.model import Pad, SearchMode
-from scratchpad.toolsets.core.replies import change_line, fitting, more, room, signature
+from scratchpad.text.wording import change_line, signature
+from scratchpad.toolsets.core.replies import fitting, more, room
 from scratchpad.toolsets.kit import Call, Effect, tool
 
 _PAGE_PADS = 200

@@ -7,7 +7,8 @@ from scratchpad.model import Excerpt
 from scratchpad.text.diff import format_hunks
 from scratchpad.text.revision import without_ended_line
 from scratchpad.text.tokens import Budget
-from scratchpad.toolsets.core.replies import counted, more, room
+from scratchpad.text.wording import counted
+from scratchpad.toolsets.core.replies import more, room
 from scratchpad.toolsets.kit import Call, Effect, tool
 
 # Cursors into an outline or a diff start with these letters, which no cursor into text does.

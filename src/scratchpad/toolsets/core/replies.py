@@ -4,9 +4,7 @@ from collections.abc import Iterable
 
 from scratchpad.model import Receipt
 from scratchpad.text.tokens import Budget
-from scratchpad.text.wording import change_line, counted, signature, size_of_change
-
-__all__ = ["change_line", "counted", "fitting", "more", "receipt_line", "room", "signature"]
+from scratchpad.text.wording import size_of_change
 
 _FRAME = "x" * 96
 """Room for a header's numbers and a closing cursor."""

@@ -1,12 +1,10 @@
 """The way into an agent's private area, which every tool of this set takes, and the area's totals."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import wraps
 from typing import Any
 
-from scratchpad import Scratchpad, ScratchpadError
+from scratchpad import Scratchpad
 from scratchpad.core import operations, quotas
 from scratchpad.model import MIB
 from scratchpad.toolsets.files.replies import reply
@@ -25,27 +23,19 @@ def in_area(call: Call, agent_id: str) -> Scratchpad:
 def area_tool(plain: Tool) -> Tool:
     """The tool with its successes counted for its `agent_id`, and its refusals marked `Error:`."""
 
+    def counted(call: Call, arguments: dict[str, Any], result: Any) -> Any:
+        operations.count(call.pads.handle, call.pads.caller.in_area(arguments["agent_id"]).project)
+        return result
+
     @wraps(plain.function)
     def run(call: Call, **arguments: Any) -> Any:
-        with _accounted(call, arguments["agent_id"]):
-            return plain.function(call, **arguments)
+        return counted(call, arguments, plain.function(call, **arguments))
 
     @wraps(plain.function)
     async def run_async(call: Call, **arguments: Any) -> Any:
-        with _accounted(call, arguments["agent_id"]):
-            return await plain.function(call, **arguments)
+        return counted(call, arguments, await plain.function(call, **arguments))
 
-    return replace(plain, function=run_async if plain.is_async else run)
-
-
-@contextmanager
-def _accounted(call: Call, agent_id: str) -> Iterator[None]:
-    try:
-        yield
-    except ScratchpadError as error:
-        error.args = (f"Error: {str(error).removeprefix('Error: ')}",)
-        raise
-    operations.count(call.pads.handle, call.pads.caller.in_area(agent_id).project)
+    return replace(plain, function=run_async if plain.is_async else run, error_prefix="Error: ")
 
 
 @tool(Effect.READS)

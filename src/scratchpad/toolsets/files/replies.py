@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 
-from pydantic_core import to_json
-
 from scratchpad.text.tokens import Budget, estimate_tokens
+from scratchpad.toolsets.kit import compact_json
 
 
 def reply(**fields: object) -> str:
-    # Several times as fast as the standard encoder, on a whole file and on a long list alike.
-    return to_json(fields).decode()
+    return compact_json(fields)
 
 
 def largest_page(render: Callable[[int], str], count: int, budget: Budget) -> str:

@@ -31,10 +31,7 @@ def _guarded(tool: Tool, limiter: RateLimiter) -> Tool:
 
     @wraps(tool.function)
     def function(call: Call, **arguments: Any) -> Any:
-        try:
-            limiter.admit(call.pads.caller.tenant, call.pads.now_ms())
-            return tool.function(call, **arguments)
-        except ScratchpadError as error:
-            raise ScratchpadError(f"❌ Error: {error}") from error
+        limiter.admit(call.pads.caller.tenant, call.pads.now_ms())
+        return tool.function(call, **arguments)
 
-    return replace(tool, function=function)
+    return replace(tool, function=function, error_prefix="❌ Error: ")
