@@ -1,0 +1,26 @@
+"""What was done in a workspace. Each record also keeps it from going idle."""
+
+from scratchpad.core import checks
+from scratchpad.core.session import TENANT, Session
+from scratchpad.core.workspaces.records import Activity
+from scratchpad.store.workspace_tables import ACTIVITY, WORKSPACES, ActivityRow, WorkspaceRow
+
+KEPT = 1000
+
+
+def record(session: Session, row: WorkspaceRow, kind: str, text: str) -> WorkspaceRow:
+    """Save the workspace as it is after a call, with a record of that call."""
+    number = row.last_activity + 1
+    row = row._replace(used_ms=session.now_ms, seq=session.ledgers[TENANT].last_seq, last_activity=number)
+    session.tx.put(WORKSPACES, row)
+    session.tx.put(ACTIVITY, ActivityRow(row.id, number, kind, text, session.caller.author, session.now_ms))
+    if number > KEPT:
+        session.tx.delete(ACTIVITY, (row.id, number - KEPT))
+    return row
+
+
+def recent(session: Session, workspace_id: str, limit: int) -> list[Activity]:
+    """The latest comes first."""
+    checks.at_least(1, limit=limit)
+    rows = session.tx.scan(ACTIVITY, (workspace_id,), reverse=True, limit=limit)
+    return [Activity(row.kind, row.text, row.author, row.at_ms) for row in rows]
