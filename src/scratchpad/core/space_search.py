@@ -76,9 +76,12 @@ _shelves: WeakKeyDictionary[Store, _Shelf] = WeakKeyDictionary()
 
 
 def search(handle: Handle, query: str, project: str | None, segment_chinese: bool | None) -> list[SpaceHit]:
-    check_query(query.strip(), handle.caller.limits)
+    if not query.strip():
+        return []
+    check_query(query, handle.caller.limits)
     words = Counter(keywords(segmented(query, segment_chinese)))
     wanted = [_Keyword(word.encode(), n, frozenset(count_terms(word))) for word, n in words.items()]
+    wanted.sort(key=lambda word: -len(word.text))  # Long words are rare, and rule out a space soonest.
     # What a shared transaction sees may yet be rolled back.
     shelf = _Shelf() if handle.session else _shelves.setdefault(handle.store, _Shelf())
 
@@ -121,7 +124,7 @@ def _score(space: _FoldedSpace, wanted: list[_Keyword]) -> tuple[int, int] | Non
         ]
         score = NAME_WEIGHT * space.name.count(word) + DESCRIPTION_WEIGHT * space.description.count(word)
         score += sum(in_pads)
-        if not score and not (word.replace(b"-", b"").isalpha() and terms <= space.terms):
+        if not score and not (word.isalpha() and terms <= space.terms):
             return None
         total += score * repeats
         matching.update(index for index, points in enumerate(in_pads) if points)

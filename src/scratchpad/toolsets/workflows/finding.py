@@ -33,6 +33,7 @@ UpToTwenty = Annotated[int, Field(ge=1, le=20)]
 _RESULT_CHARS, _RESULT_PREVIEW_CHARS = 500, 250
 _PAGE_MATCHES = 100
 _MATCH_TEXT_CHARS = 500
+_CONTEXT_WORDS, _CONTEXT_WORD_CHARS = 20, 40
 
 
 @tool(Effect.READS, "search-workflows")
@@ -139,20 +140,19 @@ def search_scratchpads(
 
 def _around_words(pads: Scratchpad, hit: Hit, words: list[str], context: Context, room: Budget) -> str:
     """Context for the lines that ranked best, and then for others that hold one of the words."""
-    columns = {snippet.line: 0 for snippet in hit.snippets[: context.most_matches]}
-    any_word = "(?i)" + "|".join(map(re.escape, words[:20]))
-    for match in pads.parts.find(hit.path, any_word[:2000].rstrip("\\|"), regex=True).matches:
-        if len(columns) < context.most_matches or columns.get(match.line) == 0:
-            columns.setdefault(match.line, match.start)
+    any_word = "|".join(re.escape(word[:_CONTEXT_WORD_CHARS]) for word in words[:_CONTEXT_WORDS])
+    matches = pads.parts.find(hit.path, f"(?i){any_word}", regex=True).matches
+    columns = {match.line: match.start for match in reversed(matches)}
+    ranked = dict.fromkeys([*(snippet.line for snippet in hit.snippets), *sorted(columns)])
+    chosen = sorted(list(ranked)[: context.most_matches])
     parts: list[str] = []
     shown = 0
-    for lines in context.ranges(sorted(columns)):
-        if parts and lines[0] != shown + 1:
+    for first, line, last in context.ranges(chosen):
+        if parts and first != shown + 1:
             parts.append("...")
-        parts.append(
-            context.render(pads, hit.path, hit.version, lines, columns[lines[1]], share(room, len(columns)))
-        )
-        shown = lines[2]
+        place = (first, line, last), columns.get(line, 0)
+        parts.append(context.render(pads, hit.path, hit.version, *place, share(room, len(chosen))))
+        shown = last
     return "\n".join(parts)
 
 

@@ -94,7 +94,7 @@ def get_scratchpad(
                 {"start": block.first_line, "end": block.last_line} for block in blocks[-_LISTED_BLOCKS:]
             ]
         room = room_beside(budget, scratchpad)
-        if include_content and not most_chars:
+        if include_content and not (most_chars and room.holds(compact_json(piece.text))):
             scratchpad |= paged(pad, piece, room)
         else:
             scratchpad |= controls.apply(
@@ -139,8 +139,9 @@ def tail_scratchpad(
     cursor: str | None = None,
 ) -> str:
     """Read the last lines (default 50), chars or blocks (appends). full_content reads everything, uncut."""
-    budget, size = call.budget(), tail_size or TailSize(lines=_TAIL_LINES)
-    checks.at_most_one(size)
+    budget, size = call.budget(), TailSize(lines=_TAIL_LINES) if tail_size is None else tail_size
+    if not checks.at_most_one(size):
+        raise InvalidInputError("tail_size is empty. Give it lines, chars or blocks, or leave it out.")
     part = Part(last_lines=size.get("lines"), last_chars=size.get("chars"), last_blocks=size.get("blocks"))
 
     def select(pads: Scratchpad, pad: Pad) -> Slice:
@@ -228,7 +229,7 @@ def _preview(pads: Scratchpad, path: str, version: int, heading: Heading) -> str
 
 
 def _shortened(text: str, most_chars: int) -> str:
-    return text if len(text) <= most_chars else text[:most_chars] + "..."
+    return text if len(text) <= most_chars else text[:most_chars].rstrip() + "..."
 
 
 @tool(Effect.READS, "list-scratchpads")
