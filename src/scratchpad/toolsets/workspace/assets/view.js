@@ -78,7 +78,8 @@ function drawProgress({ status, progress: { current, total }, working_on, summar
   const percent = status === "complete" ? 100 : total ? Math.round((100 * current) / total) : null;
   byId("bar").ariaValueNow = percent;
   byId("fill").style.width = `${percent ?? 100}%`;
-  fill("doing", status === "complete" ? (summary ?? "Done") : (working_on ?? "Getting started"));
+  const doing = working_on ?? (current ? "Under way" : "Getting started");
+  fill("doing", status === "complete" ? (summary ?? "Done") : doing);
   fill("count", total ? `${current} of ${total}` : current ? `Step ${current}` : "");
 }
 
