@@ -14,7 +14,7 @@ from scratchpad.model import Hit
 from scratchpad.text.tokens import Budget
 from scratchpad.toolsets.kit import Call, Effect, tool
 from scratchpad.toolsets.workflows.content import Controls
-from scratchpad.toolsets.workflows.fitting import continuation, listing, position, share
+from scratchpad.toolsets.workflows.fitting import continuation, fitting_text, listing, position, share
 from scratchpad.toolsets.workflows.records import (
     ContentChars,
     Json,
@@ -66,7 +66,7 @@ def search_workflows(
         has_more = start + count < len(hits)
         return {
             "pagination": {"page": page, "per_page": limit, "total_results": len(hits), "has_more": has_more},
-            "query": query,
+            "query": fitting_text(query, share(budget, 3)),
             "search_method": "like",
             **continuation(purpose, has_more, start + count),
             "message": f"{len(hits)} workflows",
@@ -128,7 +128,7 @@ def search_scratchpads(
             budget,
             lambda count: {
                 "count": count,
-                "query": query,
+                "query": fitting_text(query, share(budget, 3)),
                 "search_method": "fts5",
                 **continuation(purpose, count < len(hits), start + count),
                 "message": f"{count} scratchpads",
