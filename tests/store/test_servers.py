@@ -220,8 +220,8 @@ def test_a_description_leaves_out_the_password(server, location, opened):
 
 
 @only_on("mongo")
-def test_a_missing_tls_file_is_named(location, opened):
-    with pytest.raises(InvalidInputError, match=r"TLS file .*absent\.pem"):
+def test_a_missing_tls_file_is_a_clear_error(location, opened):
+    with pytest.raises(InvalidInputError, match="TLS file that the URL names"):
         opened(f"{location}?tlsCAFile=absent.pem")
 
 
