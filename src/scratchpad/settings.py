@@ -41,6 +41,26 @@ def store_location() -> str | Path:
     return platformdirs.user_data_path("scratchpad", appauthor=False) / "store.db"
 
 
+def http_store(chosen: str | None) -> str | Path:
+    """Only an HTTP server reads MONGODB_URI: in a developer's shell it belongs to their own app."""
+    if named := chosen or named_store():
+        return named
+    url = _value("MONGODB_URI")
+    if url and not url.startswith(("mongodb://", "mongodb+srv://")):
+        raise InvalidInputError("MONGODB_URI must start with mongodb:// or mongodb+srv://. Correct it.")
+    return url or store_location()
+
+
+def users_store(chosen: str | None) -> str | Path:
+    """The store for a command about an HTTP server's users, which must be the one that the server uses."""
+    if not chosen and not named_store() and _value("MONGODB_URI"):
+        raise InvalidInputError(
+            "MONGODB_URI is set, so an HTTP server would use that database and this command the local file. "
+            "Nothing was changed. Name the store with SCRATCHPAD_DATABASE_URL or --db-path."
+        )
+    return chosen or store_location()
+
+
 def project() -> str | None:
     return _value("SCRATCHPAD_PROJECT")
 
@@ -60,6 +80,38 @@ def toolsets() -> list[str]:
 
 def disabled_tools() -> list[str]:
     return comma_list(_value("SCRATCHPAD_DISABLED_TOOLS"))
+
+
+def serves_http() -> bool:
+    transport = (_value("MCP_TRANSPORT") or "stdio").lower()
+    if transport not in ("stdio", "http", "streamable-http"):
+        raise InvalidInputError(f"MCP_TRANSPORT is {transport}. Set it to http or stdio.")
+    return transport != "stdio"
+
+
+def port() -> int:
+    text = _value("PORT") or "8001"
+    if not text.isdecimal() or len(text) > 5 or int(text) > 65535:
+        raise InvalidInputError(f"PORT is {text}. Set it to a number up to 65535, or give --port.")
+    return int(text)
+
+
+def gateway_keys() -> list[str]:
+    keys = comma_list(_value("MCP_API_KEYS"))
+    if not all(key.isascii() and key.isprintable() for key in keys):
+        raise InvalidInputError("MCP_API_KEYS must be printable ASCII, with commas between the keys.")
+    return keys
+
+
+def calls_per_minute() -> int:
+    """What each user of an HTTP server may make. 0 is no limit."""
+    calls = _whole_number("SCRATCHPAD_RATE_LIMIT", "calls a minute", least=0)
+    return 1200 if calls is None else calls
+
+
+def storage_limit_bytes() -> int | None:
+    mebibytes = _whole_number("SCRATCHPAD_STORAGE_LIMIT", "MiB", least=1)
+    return mebibytes and mebibytes << 20
 
 
 def allowed_hosts() -> list[str]:

@@ -1,6 +1,5 @@
 """The MCP server for a toolset, whatever the transport."""
 
-import asyncio
 import logging
 from importlib.metadata import version
 from typing import Any
@@ -9,9 +8,9 @@ import mcp_types as types
 from mcp.server.lowlevel import Server
 
 from scratchpad.core.checks import quoted
-from scratchpad.errors import ScratchpadError
+from scratchpad.errors import ForbiddenError, ScratchpadError
 from scratchpad.server import prompts
-from scratchpad.server.requests import Context, Identify, open_call
+from scratchpad.server.requests import Context, Identify, Rules, explain, open_call
 from scratchpad.server.resources import Resources, offers_pads
 from scratchpad.server.subscriptions import listen_handler
 from scratchpad.server.upkeep import Upkeep
@@ -22,31 +21,40 @@ logger = logging.getLogger(__name__)
 _APPS_EXTENSION = "io.modelcontextprotocol/ui"
 
 
-def build_server(toolset: Toolset, identify: Identify, upkeep: Upkeep) -> Server[Any]:
+def build_server(
+    toolset: Toolset, identify: Identify, upkeep: Upkeep, rules: Rules | None = None
+) -> Server[Any]:
+    rules = rules or Rules()
     tools = {tool.name: tool for tool in toolset.tools}
 
+    def offered(context: Context) -> list[Tool]:
+        return [tool for tool in tools.values() if rules.may_write(context) or not tool.writes]
+
     async def list_tools(context: Context, params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[describe(tool) for tool in tools.values()])
+        return types.ListToolsResult(tools=[describe(tool) for tool in offered(context)])
 
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         tool = tools.get(params.name)
         if tool is None:
-            return _failure(
-                f"Error: there is no tool {quoted(params.name)} here. Use one of: {', '.join(tools)}."
-            )
+            names = ", ".join(tool.name for tool in offered(context))
+            return _failure(f"Error: there is no tool {quoted(params.name)} here. Use one of: {names}.")
         try:
             call = await open_call(context, identify)
+            logger.info("%r calls %s", call.pads.caller.tenant, tool.name)
+            if tool.writes and not rules.may_write(context):
+                raise ForbiddenError("This key is read-only. Nothing was changed. Use one that may write.")
             arguments = tool.parameters.check(params.arguments or {})
             upkeep.note_call()
             if tool.is_async:
-                reply = await tool.invoke(call, arguments)
+                async with rules.waiting(context, call.pads):
+                    reply = await tool.invoke(call, arguments)
             else:
-                reply = await asyncio.to_thread(tool.invoke, call, arguments)
+                reply = await rules.invoke(context, tool, call, arguments)
             if tool.writes:
                 upkeep.request(call.pads)
             return _result(reply)
         except ScratchpadError as error:
-            return _failure(f"{tool.error_prefix}{error}")
+            return _failure(f"{tool.error_prefix}{explain(context, error)}")
         except Exception:
             logger.exception("%s failed", params.name)
             return _failure(
@@ -59,7 +67,9 @@ def build_server(toolset: Toolset, identify: Identify, upkeep: Upkeep) -> Server
         instructions=toolset.instructions or None,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
-        on_subscriptions_listen=listen_handler(identify) if offers_pads(toolset) else None,
+        # No parameter travels in a header. Left to find that out, the SDK would list the tools for each call.
+        get_tool_input_schema=lambda name: None,
+        on_subscriptions_listen=listen_handler(identify, rules) if offers_pads(toolset) else None,
         **Resources(toolset, identify).handlers(),
         **prompts.handlers(toolset.prompts, identify),
     )

@@ -1,7 +1,9 @@
 """What the handlers share: who sent a request, and how a refusal reaches them."""
 
+import asyncio
+import logging
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractAsyncContextManager, contextmanager, nullcontext
 from typing import Any
 
 import mcp_types as types
@@ -10,8 +12,10 @@ from mcp.shared.exceptions import MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from scratchpad import Scratchpad
-from scratchpad.errors import NotFoundError, ScratchpadError, StoreError
-from scratchpad.toolsets.kit import Call
+from scratchpad.errors import ForbiddenError, NotFoundError, ScratchpadError, StoreBusyError, StoreError
+from scratchpad.toolsets.kit import Call, Tool
+
+logger = logging.getLogger(__name__)
 
 Context = ServerRequestContext[Any]
 Identify = Callable[[Context], Awaitable[Scratchpad]]
@@ -19,6 +23,29 @@ Identify = Callable[[Context], Awaitable[Scratchpad]]
 
 _HANDSHAKE_ERA_NOT_FOUND = -32002
 _THREAD_CHARS = 6
+
+
+class NoUserError(ForbiddenError):
+    """The request names nobody. It may list what the server offers, and no more."""
+
+
+class InterruptedWaitError(ScratchpadError):
+    """The server ended a wait early."""
+
+
+class Rules:
+    """What a transport puts around requests. These are stdio's, whose one client is the owner."""
+
+    def may_write(self, context: Context) -> bool:
+        return True
+
+    def waiting(self, context: Context, pads: Scratchpad) -> AbstractAsyncContextManager[None]:
+        """Surrounds a request that may stay open for long."""
+        return nullcontext()
+
+    async def invoke(self, context: Context, tool: Tool, call: Call, arguments: dict[str, Any]) -> Any:
+        """Run a tool that is not async."""
+        return await asyncio.to_thread(tool.invoke, call, arguments)
 
 
 async def open_call(context: Context, identify: Identify) -> Call:
@@ -38,6 +65,25 @@ def _named_caller(context: Context, author: str | None) -> str | None:
     return f"{author or 'codex'}-{tail}"
 
 
+def explain(context: Context, error: ScratchpadError) -> str:
+    return for_remote_caller(error) if context.request else str(error)
+
+
+def for_remote_caller(error: ScratchpadError) -> str:
+    """A store's failure names its file or URL, and steps that only the operator can take."""
+    if not isinstance(error, StoreError):
+        return str(error)
+    logger.warning("%s", error)
+    if isinstance(error, StoreBusyError):
+        return "The server's database is busy. Nothing was changed. Retry in a few seconds."
+    if "Nothing was changed." in str(error):
+        return "The server's database is unavailable. Nothing was changed. Retry in a few seconds."
+    return (
+        "The server's database failed, so a change may or may not have been saved. Read before you retry. "
+        "The server's log has the details."
+    )
+
+
 @contextmanager
 def protocol_errors(context: Context, uri: str | None = None) -> Iterator[None]:
     """Only a tool's result can carry a refusal. For other requests it is a JSON-RPC error."""
@@ -51,4 +97,4 @@ def protocol_errors(context: Context, uri: str | None = None) -> Iterator[None]:
             and context.protocol_version not in MODERN_PROTOCOL_VERSIONS
         ):
             code = _HANDSHAKE_ERA_NOT_FOUND
-        raise MCPError(code, str(error), {"uri": uri} if uri else None) from None
+        raise MCPError(code, explain(context, error), {"uri": uri} if uri else None) from None

@@ -13,7 +13,7 @@ from scratchpad.core import cursors, scopes
 from scratchpad.core.checks import quoted
 from scratchpad.core.session import Session
 from scratchpad.errors import InvalidInputError, NotFoundError
-from scratchpad.server.requests import Context, Identify, open_call, protocol_errors
+from scratchpad.server.requests import Context, Identify, NoUserError, open_call, protocol_errors
 from scratchpad.toolsets.kit import Call, Resource, Toolset
 
 _SCHEME = "pad:///"
@@ -69,7 +69,11 @@ class Resources:
         if not self._with_pads:
             return types.ListResourcesResult(resources=fixed)
         with protocol_errors(context):
-            page, cursor = await asyncio.to_thread(_list_pads, await self._identify(context), cursor)
+            try:
+                pads = await self._identify(context)
+            except NoUserError:  # A gateway lists what there is before any user has come.
+                return types.ListResourcesResult(resources=fixed)
+            page, cursor = await asyncio.to_thread(_list_pads, pads, cursor)
         return types.ListResourcesResult(resources=fixed + page, next_cursor=cursor)
 
     async def _list_templates(self, context: Context, params: object) -> types.ListResourceTemplatesResult:

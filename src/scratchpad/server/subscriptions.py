@@ -9,6 +9,7 @@ from typing import Any
 import mcp_types as types
 from mcp.server.lowlevel import Server
 from mcp.server.subscriptions import (
+    SUBSCRIPTION_ID_META_KEY,
     InMemorySubscriptionBus,
     ListenHandler,
     ResourcesListChanged,
@@ -19,7 +20,7 @@ from scratchpad import Scratchpad
 from scratchpad.core.feed import Changes
 from scratchpad.errors import LimitError, ScratchpadError, StoreError
 from scratchpad.model import Change
-from scratchpad.server.requests import Context, Identify, protocol_errors
+from scratchpad.server.requests import Context, Identify, InterruptedWaitError, Rules, protocol_errors
 from scratchpad.server.resources import parse_uri
 
 logger = logging.getLogger(__name__)
@@ -29,7 +30,7 @@ _RETRY_SECONDS = 1
 
 
 def listen_handler(
-    identify: Identify,
+    identify: Identify, rules: Rules
 ) -> Callable[[Context, types.SubscriptionsListenRequestParams], Awaitable[types.SubscriptionsListenResult]]:
     async def listen(
         context: Context, params: types.SubscriptionsListenRequestParams
@@ -53,11 +54,14 @@ def listen_handler(
                     await bus.publish(ResourcesListChanged())
 
         honoured = asked.model_copy(update={"resource_subscriptions": list(paths)})
-        publisher = asyncio.create_task(publish())
-        try:
-            return await ListenHandler(bus)(context, params.model_copy(update={"notifications": honoured}))
-        finally:
-            publisher.cancel()
+        with protocol_errors(context), suppress(InterruptedWaitError):
+            async with rules.waiting(context, pads):
+                publisher = asyncio.create_task(publish())
+                try:
+                    await ListenHandler(bus)(context, params.model_copy(update={"notifications": honoured}))
+                finally:
+                    publisher.cancel()
+        return types.SubscriptionsListenResult(_meta={SUBSCRIPTION_ID_META_KEY: context.request_id})
 
     return listen
 
