@@ -1,0 +1,54 @@
+"""One version of a pad, read by offset, for those who show a large text a piece at a time."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from scratchpad.core import checks, claims, history, lookup
+from scratchpad.core.scratchpad import Scratchpad
+from scratchpad.core.session import Session
+from scratchpad.errors import NotFoundError
+from scratchpad.model import Block
+
+Result = TypeVar("Result")
+
+
+class Source:
+    """Good only inside `reading`. `pad` is the pad as it is now, whichever version is open."""
+
+    def __init__(self, session: Session, path: str, version: int | None) -> None:
+        checks.at_least(1, version=version)
+        address = session.caller.address(path)
+        self._session = session
+        self._row = row = lookup.existing_or_deleted(session, address)
+        claim = claims.current(session, address)
+        self.pad = lookup.describe(session, row, claim and claims.describe(session, claim))
+        self.deleted = not row.live
+        self.mirror_of = row.mirror_of
+        self.version = version or row.version
+        self._current = lookup.rope(session, row)
+        self.rope = history.rope_at(session, row, self.version, self._current)
+
+    def same_until(self, version: int) -> int:
+        """An offset before which this text is sure to be the same as in that version."""
+        try:
+            other = history.rope_at(self._session, self._row, version, self._current)
+        except NotFoundError:
+            return 0
+        return next((start for start, *_ in self.rope.differences(other)), len(self.rope))
+
+    def piece(self, start: int, end: int) -> tuple[str, list[Block]]:
+        """The text, and the blocks that begin in it, with lines counted from 0 at `start`."""
+        text, marks = self.rope.passage(start, end)
+        blocks, line, counted = [], 0, 0
+        for index, mark in enumerate(marks, 1):
+            stop = marks[index].offset if index < len(marks) else len(text)
+            own = mark.offset + len(mark.separator) * text.startswith(mark.separator, mark.offset)
+            line += text.count("\n", counted, own)
+            counted = own
+            blocks.append(Block(line, line + text.count("\n", own, stop - 1), mark.author, mark.at_ms))
+        return text, blocks
+
+
+def reading(pads: Scratchpad, path: str, version: int | None, body: Callable[[Source], Result]) -> Result:
+    """Run `body` on a pad, deleted or not, in one snapshot."""
+    return pads.handle.read(lambda session: body(Source(session, path, version)))

@@ -1,0 +1,1 @@
+"""The web viewer: pages rendered on the server from what the core returns."""

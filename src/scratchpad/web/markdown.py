@@ -1,0 +1,233 @@
+"""Markdown as HTML in which the writer chose no tag, no attribute and nothing to load.
+
+Tags are written here from the parser's events, so raw HTML is only ever text. A sanitiser checks the result.
+"""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from html import escape
+from itertools import islice
+from typing import Any
+
+import nh3
+import pygments
+import pyromark
+from pygments.formatters import HtmlFormatter
+from pygments.lexer import Lexer
+from pygments.lexers import get_lexer_by_name
+from pygments.util import ClassNotFound
+
+from scratchpad.text.outline import front_matter_end
+
+MOST_EVENTS = 30_000
+"""A few wide table rows can make this many. Such text is shown as it was written."""
+_MOST_DEPTH = 40
+_MOST_COLOURED_LINE_CHARS = 400
+"""Some lexers take quadratic time on a long line."""
+
+_OPTIONS = (
+    pyromark.Options.ENABLE_TABLES
+    | pyromark.Options.ENABLE_FOOTNOTES
+    | pyromark.Options.ENABLE_STRIKETHROUGH
+    | pyromark.Options.ENABLE_TASKLISTS
+    | pyromark.Options.ENABLE_GFM
+)
+_INLINE = {"Emphasis": "em", "Strong": "strong", "Strikethrough": "del"}
+_BARE_URL = re.compile(r"(https?://[!#-'*-;=?-Z_a-z~]*[\w/#=])", re.ASCII)
+_FORMATTER: HtmlFormatter[str] = HtmlFormatter(nowrap=True)
+_CLEANER = nh3.Cleaner(
+    tags={
+        *_INLINE.values(),
+        *("a", "blockquote", "br", "code", "div", "hr", "li", "ol", "p", "pre", "span", "sup", "time", "ul"),
+        *("h1", "h2", "h3", "h4", "h5", "h6", "table", "tbody", "td", "th", "thead", "tr"),
+    },
+    attributes={
+        "*": {"class", "data-line", "data-slug", "tabindex"},
+        "a": {"href", "title"},
+        "ol": {"start"},
+        "span": {"role", "aria-label", "title"},
+        "time": {"datetime"},
+    },
+    url_schemes={"http", "https", "mailto"},
+)
+
+Event = tuple[str, str, Any, int]
+"""Its kind, the name of the tag that it starts or ends, its value, and its line."""
+
+
+def events(
+    text: str, opening: str, is_first: bool, links: Mapping[str, str] | None = None
+) -> Iterator[Event]:
+    """Lines are counted from 0 at `text`, which follows `opening`. `links` are defined elsewhere."""
+    source = opening + (_with_fenced_front_matter(text) if is_first else text)
+    newlines = [match.start() for match in re.finditer(b"\n", source.encode())]
+    skipped = opening.count("\n")
+
+    def resolve(link: Any) -> tuple[str, str] | None:
+        target = links.get(link["reference"].casefold()) if links else None
+        return (target, "") if target else None
+
+    parsed: Iterator[tuple[Any, Any]] = pyromark.events_with_range(
+        source, options=_OPTIONS, merge_text=True, broken_link_callback=resolve if links else None
+    )
+    value: Any
+    for event, span in parsed:
+        kind, value = (event, None) if isinstance(event, str) else event.popitem()
+        name = ""
+        if kind in ("Start", "End"):
+            name, value = (value, None) if isinstance(value, str) else value.popitem()
+        yield kind, name, value, bisect_left(newlines, span["start"]) - skipped
+
+
+def _with_fenced_front_matter(text: str) -> str:
+    if not (end := front_matter_end(text)):
+        return text.removeprefix("\ufeff")
+    inside = text[text.index("\n") + 1 : text.rindex("\n", 0, end - 1) + 1]
+    return f"~~~~~~~~yaml\n{inside}~~~~~~~~\n{text[end:]}"
+
+
+def link_definitions(text: str) -> dict[str, str]:
+    found = pyromark.reference_definitions(text, options=_OPTIONS) if "]:" in text else {}
+    return {label.casefold(): definition["dest"] for label, definition in found.items()}
+
+
+def slug(heading: str) -> str:
+    """As GitHub makes them, so that a pad's own `#links` work."""
+    return re.sub(r"[^\w\- ]", "", heading.strip().lower()).replace(" ", "-")
+
+
+def render(
+    text: str, opening: str, is_first: bool, links: Mapping[str, str], bylines: Mapping[int, str]
+) -> list[tuple[int, str]]:
+    """Each top-level block with its line. `bylines` is HTML to show where those lines are."""
+    found = list(islice(events(text, opening, is_first, links), MOST_EVENTS))
+    if len(found) == MOST_EVENTS:
+        return [(0, f'<pre class="literal">{escape(text)}</pre>')]
+    writer = _Writer(bylines)
+    return [(line, _CLEANER.clean(html)) for line, html in writer.blocks(found)]
+
+
+@lru_cache(maxsize=256)
+def _lexer(language: str) -> Lexer | None:
+    try:
+        return get_lexer_by_name({"jsonc": "json", "sol": "solidity"}.get(language, language), stripnl=False)
+    except ClassNotFound:
+        return None
+
+
+def is_language(name: str) -> bool:
+    return name in ("yml", "csv", "tsv", "log") or _lexer(name) is not None
+
+
+def _code(text: str, language: str) -> str:
+    lexer = _lexer(language) if language else None
+    colour = lexer and max(map(len, text.split("\n"))) <= _MOST_COLOURED_LINE_CHARS
+    html = pygments.highlight(text, lexer, _FORMATTER) if lexer and colour else escape(text)
+    return f'<pre tabindex="0"><code>{html}</code></pre>'
+
+
+def _linked(text: str) -> str:
+    parts = map(escape, _BARE_URL.split(text))
+    return "".join(f'<a href="{part}">{part}</a>' if index % 2 else part for index, part in enumerate(parts))
+
+
+class _Writer:
+    def __init__(self, bylines: Mapping[int, str]) -> None:
+        self._bylines = sorted(bylines.items(), reverse=True)
+        self._closers: list[str] = []
+        self._top_line = 0
+        self._alignments: tuple[str, ...] = ()
+        self._column = 0
+
+    def blocks(self, found: list[Event]) -> Iterator[tuple[int, str]]:
+        html: list[str] = []
+        stream = iter(found)
+        for kind, name, value, line in stream:
+            if not html:
+                self._top_line = max(line, 0)
+            if kind == "End":
+                html.append(self._closers.pop())
+            elif kind != "Start":
+                html.append(self._leaf(kind, value, line))
+            elif name in ("CodeBlock", "HtmlBlock"):
+                text = "".join(iter(lambda: next(stream)[2] or "", ""))
+                html.append(self._byline(line) + _verbatim(name, value, text))
+            else:
+                start, end = self._tags(name, value, line) if len(self._closers) < _MOST_DEPTH else ("", "")
+                html.append(start)
+                self._closers.append(end)
+            if not self._closers:
+                yield self._top_line, "".join(html)
+                html = []
+
+    def _byline(self, line: int) -> str:
+        html = ""
+        while self._bylines and self._bylines[-1][0] <= line:
+            html = self._bylines.pop()[1]
+        return html
+
+    def _leaf(self, kind: str, value: Any, line: int) -> str:
+        match kind:
+            case "Text":
+                return escape(value) if "</a>" in self._closers else _linked(value)
+            case "Code":
+                return f"<code>{escape(value)}</code>"
+            case "SoftBreak" | "HardBreak":
+                byline = self._byline(line + 1)
+                return f"<br>{byline}" if byline or kind == "HardBreak" else "\n"
+            case "Rule":
+                return f"{self._byline(line)}<hr>"
+            case "TaskListMarker":
+                state, sign = ("task done", "☑") if value else ("task", "☐")
+                return f'<span class="{state}" role="img" aria-label="{sign}"></span>'
+            case "FootnoteReference":
+                return f'<sup><a href="#fn-{escape(slug(value))}">{escape(value)}</a></sup>'
+        return escape(value)
+
+    def _tags(self, name: str, value: Any, line: int) -> tuple[str, str]:
+        # Counted from its block, so that a block's HTML stays the same when lines come and go above it.
+        at = f'data-line="{max(line - self._top_line, 0)}"'
+        match name:
+            case "Paragraph" | "Item" | "Heading":
+                tag = value["level"].lower() if value else {"Paragraph": "p", "Item": "li"}[name]
+                return f"<{tag} {at}>{self._byline(line)}", f"</{tag}>"
+            case "List":
+                return ("<ul>", "</ul>") if value is None else (f'<ol start="{value}">', "</ol>")
+            case "BlockQuote":
+                return f'<blockquote class="{(value or "").lower()}">', "</blockquote>"
+            case "FootnoteDefinition":
+                label = f'<sup data-slug="fn-{escape(slug(value))}">{escape(value)}</sup>'
+                return f'<div class="footnote">{label}', "</div>"
+            case "Link" | "Image":
+                return self._link(name, value)
+            case "Table":
+                self._alignments = value
+                return '<div class="table" tabindex="0"><table>', "</tbody></table></div>"
+            case "TableHead" | "TableRow":
+                self._column = 0
+                return (
+                    (f"<tr {at}>", "</tr>") if name == "TableRow" else ("<thead><tr>", "</tr></thead><tbody>")
+                )
+            case "TableCell":
+                tag = "td" if self._closers[-1] == "</tr>" else "th"
+                self._column += 1
+                alignment = self._alignments[self._column - 1].lower()
+                return f'<{tag} class="{alignment}">{self._byline(line)}', f"</{tag}>"
+        return f"<{_INLINE[name]}>", f"</{_INLINE[name]}>"
+
+    def _link(self, name: str, link: dict[str, str]) -> tuple[str, str]:
+        """An image is a link to it: loading it would tell its host that the pad was read, and more."""
+        kind = ' class="image"' * (name == "Image")
+        if "</a>" in self._closers:
+            return f"<span{kind}>", "</span>"
+        target = escape("mailto:" * (link["link_type"] == "Email") + link["dest_url"])
+        return f'<a{kind} href="{target}" title="{escape(link["title"]) or target}">', "</a>"
+
+
+def _verbatim(name: str, kind: Any, text: str) -> str:
+    if name == "HtmlBlock":
+        return f'<pre class="literal">{escape(text)}</pre>'
+    info = kind["Fenced"] if isinstance(kind, dict) else ""
+    return _code(text, re.split(r"[\s,{]", info[:40])[0].lower())
