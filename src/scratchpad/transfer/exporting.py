@@ -1,0 +1,159 @@
+"""Writing a store to a folder: each pad as a file of its exact text, and the rest in a manifest."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from hashlib import file_digest
+from pathlib import Path
+from typing import NamedTuple
+
+from scratchpad.core.handle import Handle
+from scratchpad.errors import InvalidInputError, StoreError
+from scratchpad.model import OWNER
+from scratchpad.store.sqlite.schema import _sync_folder
+from scratchpad.transfer import heads, lineage, manifest, records
+from scratchpad.transfer.file_names import FileNames
+from scratchpad.transfer.lineage import Thing
+from scratchpad.transfer.report import Note
+from scratchpad.transfer.sources import store
+
+_HEADS_AT_ONCE = 500
+
+
+class Exported(NamedTuple):
+    folder: str
+    pads: int
+    logs: int
+    written: int
+    """Files that were made or replaced. The other pads' files were up to date."""
+    removed: int
+    notes: list[Note]
+
+
+def export(handle: Handle, folder: str | Path, advance: Callable[[], None] = lambda: None) -> Exported:
+    root = Path(folder).expanduser().resolve()
+    if not str(folder) or (root.exists() and not root.is_dir()):
+        raise InvalidInputError(f"{folder} is not a folder. Name a folder, or one that can be made.")
+    root.mkdir(0o700, parents=True, exist_ok=True)
+    return _Export(handle, root, advance).run()
+
+
+class _Export:
+    """A file is its own while the last manifest lists it and nobody has edited it."""
+
+    def __init__(self, handle: Handle, root: Path, advance: Callable[[], None]) -> None:
+        self._handle = handle
+        self._root = root
+        self._advance = advance
+        self._draft = root / f"{manifest.NAME}.partial"
+        self._names = FileNames(self._fits_folder)
+        self._counts = Counter[str]()
+        self._notes: list[Note] = []
+        has_manifest = (root / manifest.NAME).exists()
+        self._has_run_here = has_manifest or self._draft.exists()
+        lines = (line for line, _ in manifest.read(root)) if has_manifest else ()
+        self._own = {p.file: p.text.digest for p in lines if isinstance(p, manifest.PadLine) and p.file}
+
+    def run(self) -> Exported:
+        self._draft.unlink(missing_ok=True)
+        with self._draft.open("xb") as file:
+            file.write(manifest.encoded(manifest.Header()))
+            for tenant in store.tenants(self._handle):
+                file.writelines(map(manifest.encoded, self._lines(store.of_tenant(self._handle, tenant))))
+            file.flush()
+            os.fsync(file.fileno())
+        self._remove_stale_files()
+        self._draft.replace(self._root / manifest.NAME)
+        _sync_folder(self._root)
+        pads, logs, written, removed = (self._counts[name] for name in ("pads", "logs", "written", "removed"))
+        return Exported(str(self._root), pads, logs, written, removed, self._notes)
+
+    def _lines(self, handle: Handle) -> Iterator[manifest.Line]:
+        shown: store.Heads = []
+        for record in store.TenantReader(handle).records(with_history=False):
+            match record:
+                case records.Pad():
+                    yield self._pad(record, handle.caller.tenant)
+                    shown.append((Thing(record.id, heads.TEXT), record.text))
+                    shown += [(Thing(record.id, heads.PLACE), record.place)] if record.place else []
+                case records.Log():
+                    self._counts["logs"] += record.head.stamp != heads.DELETED
+                    yield manifest.LogLine(record.address, record.head)
+                    yield from record.entries()
+                    shown.append((heads.log_thing(record.address), record.head))
+                case records.Space():
+                    yield record
+                    shown.append((Thing(record.row.id, heads.SPACE), record.head))
+                case records.Tenant() | records.Project() | records.Operations() | records.Purged():
+                    yield record
+            if len(shown) >= _HEADS_AT_ONCE:
+                self._remember(handle, shown)
+        self._remember(handle, shown)
+
+    def _remember(self, handle: Handle, shown: store.Heads) -> None:
+        """So that this export, imported any time later, is known for what it is."""
+        if not self._handle.caller.read_only:
+            with suppress(StoreError):  # Data must be able to leave a store whose disk is full.
+                handle.write(lineage.remember, shown)
+        shown.clear()
+
+    def _pad(self, pad: records.Pad, tenant: str) -> manifest.PadLine:
+        name = None
+        if pad.passage is not None:
+            user = [] if tenant == OWNER else [f"@{tenant}"]
+            segments = [*user, pad.address.project, *pad.address.path.split("/")]
+            name = self._names.take(segments, partial(self._fits_file, pad.text.digest))
+            if self._digest(name) != pad.text.digest:
+                self._write(name, pad.passage.text)
+            self._counts["pads"] += 1
+            self._advance()
+        author, updated_ms = pad.steps[-1][3:5] if pad.steps else (None, pad.text.at_ms)
+        marks = list(pad.passage.marks) if pad.passage else []
+        described = pad.id, pad.address, pad.title, pad.version, author, pad.created_ms, updated_ms
+        return manifest.PadLine(name, *described, marks, pad.space_id, pad.summary, pad.text, pad.place)
+
+    def _fits_folder(self, name: str) -> bool:
+        path = self._root / name
+        return not path.is_symlink() and (path.is_dir() or not path.exists())
+
+    def _fits_file(self, digest: str, name: str) -> bool:
+        if not os.path.lexists(self._root / name):
+            return True
+        found = self._digest(name)
+        # An interrupted run, or an edit that has been imported, leaves a file that is already right.
+        if found and (found == self._own.get(name) or (found == digest and self._has_run_here)):
+            return True
+        if found:
+            self._notes.append(Note(name, "It was edited or is not ours, so it was left as it is."))
+        return False
+
+    def _digest(self, name: str) -> str | None:
+        path = manifest.file_in(self._root, name)
+        if not path or not path.is_file():
+            return None
+        with path.open("rb") as file:
+            return file_digest(file, "sha256").hexdigest()
+
+    def _write(self, name: str, text: str) -> None:
+        path, draft = self._root / name, self._root / f"{manifest.NAME}.pad"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.unlink(missing_ok=True)
+        try:
+            with draft.open("xb") as file:
+                file.write(text.encode())
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+        self._counts["written"] += 1
+
+    def _remove_stale_files(self) -> None:
+        for name, digest in self._own.items():
+            if name not in self._names and self._digest(name) == digest:
+                (self._root / name).unlink()
+                self._counts["removed"] += 1
+                with suppress(OSError):  # It stops at the first folder that is not empty.
+                    os.removedirs((self._root / name).parent)

@@ -1,0 +1,58 @@
+"""Names for exported files that are safe, and distinct, on Linux, macOS and Windows alike."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count
+
+from scratchpad.transfer.manifest import NAME, file_key
+
+_MOST_NAME_BYTES = 120
+_MOST_FOLDER_CHARS = 100
+"""With a name, and the export's own folder, a path stays near Windows' limit of 260 characters."""
+_MOST_SUFFIX_BYTES = 12
+
+# After the forbidden signs: what macOS ignores in a name, the mark of a Windows short name, a bare ending.
+_UNFIT = re.compile(
+    r'[<>:"/\\|?*\x00-\x1f\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]|~(?=\d+(\.|$))|[. ]$'
+)
+_RESERVED = re.compile(
+    rf"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[\d¹²³]) *(\.|$)|\.git$|{re.escape(NAME)}", re.IGNORECASE
+)
+
+
+class FileNames:
+    """Gives out paths, each as close to the one asked for as it can be."""
+
+    def __init__(self, fits_folder: Callable[[str], bool]) -> None:
+        self._fits_folder = fits_folder
+        self._folders: dict[tuple[str, str], str] = {}
+        self._taken: set[str] = set()
+
+    def __contains__(self, path: str) -> bool:
+        return file_key(path) in self._taken
+
+    def take(self, segments: Sequence[str], fits: Callable[[str], bool]) -> str:
+        folder = ""
+        for segment in segments[:-1]:
+            if folder and len(folder) + len(segment) > _MOST_FOLDER_CHARS:
+                break
+            if (folder, segment) not in self._folders:
+                self._folders[folder, segment] = self._free(folder, segment, self._fits_folder) + "/"
+            folder = self._folders[folder, segment]
+        return self._free(folder, segments[-1], fits)
+
+    def _free(self, folder: str, segment: str, fits: Callable[[str], bool]) -> str:
+        path = next(p for name in _names(segment) if (p := folder + name) not in self and fits(p))
+        self._taken.add(file_key(path))
+        return path
+
+
+def _names(segment: str) -> Iterator[str]:
+    stem, suffix = posixpath.splitext(segment)
+    if len(suffix.encode()) > _MOST_SUFFIX_BYTES:
+        stem, suffix = segment, ""
+    stem = stem.encode()[: _MOST_NAME_BYTES - len(suffix.encode())].decode(errors="ignore")
+    for number in count(1):
+        name = _UNFIT.sub("_", f"{stem} ({number}){suffix}" if number > 1 else stem + suffix)
+        yield "_" + name if _RESERVED.match(name) else name

@@ -1,0 +1,131 @@
+"""An export's manifest: a line of JSON for each record, holding all but the pads' texts."""
+
+import json
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+from itertools import takewhile
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from scratchpad.core.logs import Entry
+from scratchpad.core.paths import Address
+from scratchpad.errors import InvalidInputError
+from scratchpad.text.passage import Mark
+from scratchpad.transfer import records
+from scratchpad.transfer.lineage import Head
+
+NAME = "scratchpad-manifest.jsonl"
+
+
+class Header(NamedTuple):
+    format: int = 1
+
+
+class PadLine(NamedTuple):
+    file: str | None
+    """Within the folder. None if the pad was deleted."""
+    id: str
+    address: Address
+    title: str | None
+    version: int
+    author: str | None
+    created_ms: int
+    updated_ms: int
+    marks: list[Mark]
+    space_id: str | None
+    summary: str | None
+    text: Head
+    place: Head | None
+
+
+class LogLine(NamedTuple):
+    """The log's entries follow."""
+
+    address: Address
+    head: Head
+
+
+Line = (
+    Header
+    | PadLine
+    | LogLine
+    | Entry
+    | records.Tenant
+    | records.Project
+    | records.Space
+    | records.Operations
+    | records.Purged
+)
+
+_KINDS: dict[str, type[Line]] = {
+    "export": Header,
+    "user": records.Tenant,
+    "project": records.Project,
+    "space": records.Space,
+    "pad": PadLine,
+    "log": LogLine,
+    "entry": Entry,
+    "operations": records.Operations,
+    "purged": records.Purged,
+}
+_NAMES = {kind: name for name, kind in _KINDS.items()}
+
+
+def encoded(line: Line) -> bytes:
+    return json.dumps({_NAMES[type(line)]: _plain(line)}, ensure_ascii=False).encode() + b"\n"
+
+
+def read(root: Path, offset: int = 0) -> Iterator[tuple[Line, int]]:
+    """Each line, with the offset of the next."""
+    path = root / NAME
+    with path.open("rb") as file:
+        file.seek(offset)
+        for number, data in enumerate(file, 1):
+            is_first, offset = not offset, offset + len(data)
+            if not data.strip():
+                continue
+            try:
+                ((name, fields),) = json.loads(data).items()
+                line = _adapter(name).validate_python(fields)
+            except (ValueError, KeyError, AttributeError):
+                raise InvalidInputError(
+                    f"Line {number} of {path} is damaged. Restore that file, or move it away "
+                    "to have the folder taken as plain files."
+                ) from None
+            if is_first and line != Header():
+                raise InvalidInputError(
+                    f"{path} is not in a format that this release knows. Upgrade Scratchpad."
+                )
+            yield line, offset
+
+
+def entries(root: Path, offset: int) -> Iterator[Entry]:
+    lines = takewhile(lambda line: isinstance(line, Entry), (line for line, _ in read(root, offset)))
+    return (line for line in lines if isinstance(line, Entry))
+
+
+def file_in(root: Path, name: str) -> Path | None:
+    """None if the name, or a link on the way, leads anywhere else. `root` is resolved."""
+    path = root / name
+    return path if "\0" not in name and path.resolve() == path and path.is_relative_to(root) else None
+
+
+def file_key(name: str) -> str:
+    """Equal for two names that Windows or macOS could take for one."""
+    return unicodedata.normalize("NFD", unicodedata.normalize("NFD", name).upper().casefold())
+
+
+@cache
+def _adapter(name: str) -> Any:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(_KINDS[name])
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "_asdict"):
+        return {name: _plain(item) for name, item in value._asdict().items()}
+    if isinstance(value, frozenset):
+        return sorted(value)
+    return list(map(_plain, value)) if isinstance(value, list | tuple) else value

@@ -1,0 +1,159 @@
+"""The one engine behind import and sync.
+
+It takes a source's records in short transactions, each of which also saves what it has learnt. So other
+writers get their turns, an interrupted merge can be run again, and a second run adds nothing.
+"""
+
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+from scratchpad.core import indexing, tombstones
+from scratchpad.core.handle import Handle
+from scratchpad.core.paths import Address, Caller
+from scratchpad.core.session import Session
+from scratchpad.model import KIB, OWNER
+from scratchpad.store.contract import Transaction
+from scratchpad.store.key_tables import KEYS, KeyRow
+from scratchpad.store.log_tables import OPERATIONS, OperationsRow
+from scratchpad.store.sync_tables import PARKED
+from scratchpad.store.tables import SPACES
+from scratchpad.store.walking import walk
+from scratchpad.transfer import records
+from scratchpad.transfer.merge import pads, places, projects, spaces
+from scratchpad.transfer.merge.logs import LogMerge
+from scratchpad.transfer.merge.screening import screened
+from scratchpad.transfer.merge.turn import Turn
+from scratchpad.transfer.report import Report
+
+Result = TypeVar("Result")
+
+_BATCH_RECORDS = 100
+_BATCH_CHARS = 512 * KIB
+
+_Batched = records.Pad | records.Space | records.Operations | records.Purged
+
+
+def merge(handle: Handle, source: records.Source, advance: Callable[[], None] = lambda: None) -> Report:
+    """`advance` is called for each pad, space and log."""
+    report = Report()
+    current: _TenantMerge | None = _TenantMerge(handle, handle.caller.tenant, source.origin, report)
+    for record in source.records:
+        if isinstance(record, records.Tenant):
+            if current:
+                current.finish()
+            is_buried = not source.origin and tombstones.is_tenant_buried(handle, record.name)
+            current = None if is_buried else _TenantMerge(handle, record.name, source.origin, report)
+        elif isinstance(record, KeyRow):
+            is_new = handle.store.write(tombstones.SERVER, partial(_add_key, record))
+            report.count("key", "added" if is_new else "unchanged")
+        elif current:
+            current.take(record)
+        if isinstance(record, records.Pad | records.Space | records.Log | records.Skipped):
+            advance()
+    if current:
+        current.finish()
+    return report
+
+
+def _add_key(key: KeyRow, tx: Transaction) -> bool:
+    if is_new := tx.get(KEYS, key.id) is None:
+        tx.put(KEYS, key)
+    return is_new
+
+
+class _TenantMerge:
+    def __init__(self, handle: Handle, tenant: str, origin: str, report: Report) -> None:
+        limits = handle.caller.limits._replace(
+            area_pads=sys.maxsize, area_bytes=sys.maxsize, space_pads=None, tenant_bytes=None
+        )
+        caller = Caller(tenant, handle.caller.project, limits=limits, sees_all_areas=True)
+        self._handle = handle._replace(caller=caller._replace(read_only=handle.caller.read_only))
+        self._origin = origin
+        self._report = report
+        self._names: dict[str, str] = {}
+        self._batch: list[_Batched] = []
+        self._batch_chars = 0
+
+    def take(self, record: records.Record) -> None:
+        record = projects.renamed(record, self._names) if self._names else record
+        match record := screened(record, self._handle.caller):
+            case records.Project():
+                if (name := self._in_turn(partial(projects.match, project=record))) != record.name:
+                    self._names[record.name] = name
+            case records.Log():
+                run = LogMerge(self._handle, self._in_turn, self._report, record).run
+                self._report.count("log", run(self._origin))
+            case records.Skipped():
+                self._report.count(record.kind, "skipped")
+                self._report.note(self._owned(record.name), f"Skipped: {record.cause}")
+            case records.Remark():
+                self._report.note(self._owned(record.name), record.text)
+            case records.Pad() | records.Space() | records.Operations() | records.Purged():
+                self._batch.append(record)
+                self._batch_chars += _weight(record)
+                if len(self._batch) >= _BATCH_RECORDS or self._batch_chars >= _BATCH_CHARS:
+                    self._flush()
+
+    def finish(self) -> None:
+        self._flush()
+        store, tenant = self._handle.store, self._handle.caller.tenant
+        for parked in walk(store, tenant, PARKED):
+            self._in_turn(partial(places.settle, parked=parked))
+        for row in filter(spaces.is_vacated, walk(store, tenant, SPACES)):
+            self._handle.write(spaces.tidy, Address(row.project, row.name))
+        indexing.catch_up(self._handle)
+
+    def _flush(self) -> None:
+        if self._batch:
+            self._in_turn(self._take_batch)
+        self._batch, self._batch_chars = [], 0
+
+    def _take_batch(self, turn: Turn) -> None:
+        for record in self._batch:
+            _take(turn, record)
+
+    def _in_turn(self, body: Callable[[Turn], Result]) -> Result:
+        def run(session: Session) -> tuple[Result, Report]:
+            turn = Turn(self._handle, session, self._origin)
+            return body(turn), turn.report
+
+        result, report = self._handle.write(run)
+        self._report.add(report)
+        return result
+
+    def _owned(self, name: str) -> str:
+        tenant = self._handle.caller.tenant
+        return name if tenant == OWNER else f"{name} (user {tenant})"
+
+
+def _weight(record: _Batched) -> int:
+    if not isinstance(record, records.Pad):
+        return 0
+    return len(record.passage.text if record.passage else "") + sum(len(s.undo) + 200 for s in record.steps)
+
+
+def _take(turn: Turn, record: _Batched) -> None:
+    session = turn.session
+    match record:
+        case records.Pad():
+            turn.report.count("pad", pads.take(turn, record))
+        case records.Space():
+            result = spaces.take(turn, record)
+            if record.row.name or record.by_title:
+                turn.report.count("space", result)
+        case records.Operations():
+            row = session.tx.get(OPERATIONS, record.project)
+            if not row or row.operations < record.calls:
+                session.tx.put(OPERATIONS, OperationsRow(record.project, record.calls))
+        case records.Purged() if not tombstones.is_pad_buried(session, record.id):
+            if pad := places.with_id(session, record.id):
+                if pad.live:
+                    places.delete(session, pad)
+                advice = (
+                    "It was purged elsewhere, and is deleted here. Purge it here too, to clear its history."
+                )
+                turn.note(places.address_of(pad), advice)
+            tombstones.bury_pad(session, record.id)
+            turn.learn()

@@ -1,0 +1,51 @@
+"""One transaction of a merge."""
+
+from scratchpad.core.handle import Handle
+from scratchpad.core.paths import Address
+from scratchpad.core.session import Session
+from scratchpad.model import OWNER
+from scratchpad.store.sync_tables import MEMOS, MemoRow
+from scratchpad.transfer import lineage
+from scratchpad.transfer.lineage import Head, Thing
+from scratchpad.transfer.report import Report
+
+LEARNT = "learnt"
+"""The memo that counts transactions which taught the store something, whether or not a pad changed."""
+
+
+class Turn:
+    """It has a report of its own, since a transaction may be run again."""
+
+    def __init__(self, handle: Handle, session: Session, origin: str) -> None:
+        self.handle = handle._replace(session=session)
+        self.session = session
+        self.origin = origin
+        self.is_sync = not origin
+        """Sync picks the same winner on every machine. An import leaves what is here in its place."""
+        self.report = Report()
+        self._has_learnt = False
+
+    def save(self, thing: Thing, head: Head) -> None:
+        if head != lineage.stored(self.session, thing):
+            lineage.save(self.session, thing, head)
+            self.learn()
+
+    def learn(self) -> None:
+        if not self._has_learnt:
+            self._has_learnt = True
+            memo = self.session.tx.get(MEMOS, LEARNT)
+            self.session.tx.put(MEMOS, MemoRow(LEARNT, str(int(memo.value) + 1 if memo else 1)))
+
+    def news(self, thing: Thing, theirs: Head | None) -> Head | None:
+        return theirs and lineage.since_last_import(self.session, thing, self.origin, theirs)
+
+    def took(self, thing: Thing, theirs: Head) -> None:
+        if self.origin:
+            lineage.save(self.session, thing, theirs, self.origin)
+
+    def shown(self, address: Address) -> str:
+        return self.session.caller.show(*address)
+
+    def note(self, address: Address, text: str) -> None:
+        tenant = self.session.caller.tenant
+        self.report.note(self.shown(address) + ("" if tenant == OWNER else f" (user {tenant})"), text)

@@ -1,0 +1,128 @@
+"""Recognising a source and opening it, without changing it."""
+
+import sqlite3
+import unicodedata
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from scratchpad.core.handle import Handle
+from scratchpad.core.paths import Address, Caller
+from scratchpad.core.scratchpad import Scratchpad
+from scratchpad.errors import InvalidInputError, NotFoundError, StoreError
+from scratchpad.model import DEFAULT_PROJECT
+from scratchpad.store import urls
+from scratchpad.store.sqlite import schema, snapshot
+from scratchpad.transfer import manifest, records
+from scratchpad.transfer.sources import export, files, focus, folder, servers, store, workflows
+
+
+@contextmanager
+def opened(
+    location: str, destination: Handle, *, with_keys: bool = False, dry_run: bool = False
+) -> Iterator[records.Source]:
+    """`location` is a path or a database URL."""
+    caller, here = destination.caller, destination.store.describe().location
+    if "://" in location and not location.startswith("sqlite://"):
+        with servers.opened(location, caller.limits) as found:
+            if found:
+                yield found
+                return
+        with _open_store(location) as pads:
+            if pads.handle.store.describe().location == here:
+                raise _itself(here)
+            yield _of_store(pads.handle, urls.without_secrets(location), with_keys)
+        return
+    path = _existing(location.removeprefix("sqlite://"))
+    if path.is_dir():
+        is_export = (path / manifest.NAME).exists()
+        yield (
+            export.source(path, caller.limits)
+            if is_export
+            else folder.source(path, caller.project, caller.limits)
+        )
+    elif "://" not in here and path.samefile(here):
+        raise _itself(here)
+    elif snapshot.is_database(path):
+        with _database(path, caller, with_keys) as found:
+            yield found
+    else:
+        yield _text_file(path, caller, dry_run)
+
+
+def _existing(location: str) -> Path:
+    path = Path(location).expanduser().resolve()
+    if not location or not (path.is_file() or path.is_dir()):
+        raise NotFoundError(f"There is no file or folder {location}. Check the path.")
+    return path
+
+
+def _itself(location: str) -> InvalidInputError:
+    return InvalidInputError(f"{location} is this store itself. Name another source, or another --db-path.")
+
+
+def _open_store(location: str | Path) -> Scratchpad:
+    return Scratchpad.open(location, project=DEFAULT_PROJECT, read_only=True)
+
+
+def _of_store(handle: Handle, origin: str, with_keys: bool) -> records.Source:
+    return records.Source(
+        "a Scratchpad store", origin, store.size(handle), store.everything(handle, with_keys=with_keys)
+    )
+
+
+@contextmanager
+def _database(path: Path, caller: Caller, with_keys: bool) -> Iterator[records.Source]:
+    with TemporaryDirectory(prefix="scratchpad-import-") as scratch:
+        copy = Path(scratch, "source.db")
+        try:
+            snapshot.copy_untouched(path, copy)
+            with closing(sqlite3.connect(copy)) as db:
+                if found := _foreign(db, path, caller):
+                    yield found
+                    return
+        except sqlite3.Error as error:
+            raise StoreError(
+                f"{path} cannot be read ({error}). If it is still being copied, wait; else try a backup."
+            ) from error
+        with _open_store(copy) as pads:
+            yield _of_store(pads.handle, str(path), with_keys)
+
+
+def _foreign(db: sqlite3.Connection, path: Path, caller: Caller) -> records.Source | None:
+    """None if the database is one of ours."""
+    db.execute("PRAGMA trusted_schema = OFF")
+    if db.execute("PRAGMA application_id").fetchone()[0] == schema.APPLICATION_ID:
+        schema.stored_format(db, path)
+        (verdict,) = db.execute("PRAGMA quick_check(1)").fetchone()
+        if verdict != "ok":
+            raise sqlite3.DatabaseError(verdict)
+        return None
+    db.row_factory = sqlite3.Row
+    db.text_factory = lambda data: data.decode(
+        errors="surrogateescape"
+    )  # Such text is then named and skipped.
+    tables = {name for (name,) in db.execute("SELECT name FROM sqlite_schema WHERE type = 'table'")}
+    if tables >= workflows.TABLES:
+        return workflows.source(db, caller)
+    if tables >= files.TABLES:
+        return files.source(db, str(path))
+    raise InvalidInputError(
+        f"{path} is a database of an unknown kind. `scratchpad import --help` lists the known ones."
+    )
+
+
+def _text_file(path: Path, caller: Caller, dry_run: bool) -> records.Source:
+    try:
+        text, at_ms = folder.read(path, caller.limits)
+    except InvalidInputError as error:
+        raise InvalidInputError(f"{path} is neither a database nor text. {error}") from None
+    if focus.is_focus_file(text):
+        return focus.source(path, text, at_ms, caller, dry_run=dry_run)
+    if not text and path.suffix == ".db":
+        raise InvalidInputError(f"{path} is empty. If it is still being copied, wait and retry.")
+    address = Address(caller.project, unicodedata.normalize("NFC", path.name))
+    return records.Source(
+        "a text file", str(path.parent), 1, iter([folder.text_pad(path, address, text, at_ms)])
+    )

@@ -1,0 +1,61 @@
+"""Looking at a database server before opening it as a store, which would make one where there is none."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+
+from scratchpad.errors import NotFoundError, StoreError
+from scratchpad.model import Limits
+from scratchpad.store import urls
+from scratchpad.transfer import records
+from scratchpad.transfer.sources import workspace
+
+
+@contextmanager
+def opened(url: str, limits: Limits) -> Iterator[records.Source | None]:
+    """None leaves the URL to the stores, which also explain a missing driver or an unknown scheme."""
+    if url.startswith("mongodb") and find_spec("pymongo"):
+        with _mongo(url, limits) as found:
+            yield found
+        return
+    if url.startswith("postgres") and find_spec("psycopg"):
+        _require_postgres_store(url)
+    yield None
+
+
+@contextmanager
+def _mongo(url: str, limits: Limits) -> Iterator[records.Source | None]:
+    from pymongo.errors import PyMongoError
+
+    from scratchpad.store.mongo.store import _client, _reason
+
+    place = urls.without_secrets(url)
+    try:
+        with _client(url) as client:
+            db = client.get_default_database("scratchpad")
+            collections = db.list_collection_names()
+            if workspace.COLLECTION in collections:
+                yield workspace.source(db, limits)
+            elif "scratchpad_format" in collections:
+                yield None
+            else:
+                raise _nothing_in(place)
+    except PyMongoError as error:
+        raise StoreError(f"{place} cannot be read: {_reason(error)}. Check the URL and the server.") from None
+
+
+def _require_postgres_store(url: str) -> None:
+    import psycopg
+
+    place = urls.without_secrets(url)
+    try:
+        with psycopg.connect(url, connect_timeout=5) as db:
+            found = db.execute("SELECT to_regclass('scratchpad_pads')").fetchone()
+    except psycopg.Error:
+        return  # Opening the store meets the same failure, and explains it.
+    if not found or not found[0]:
+        raise _nothing_in(place)
+
+
+def _nothing_in(place: str) -> NotFoundError:
+    return NotFoundError(f"{place} holds nothing that can be imported. Check the database's name in the URL.")
