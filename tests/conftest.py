@@ -2,7 +2,7 @@ import os
 
 import pytest
 from hypothesis import HealthCheck, settings
-from support.backends import backend, location  # noqa: F401 - fixtures
+from support.backends import backend, location, pytest_terminal_summary  # noqa: F401 - for pytest
 
 from scratchpad import Scratchpad
 

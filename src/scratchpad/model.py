@@ -35,6 +35,13 @@ class Limits(NamedTuple):
     area_pads: int = 1000
     area_entries: int = 100_000
     area_bytes: int = 100 * MIB
+    file_bytes: int = MIB
+    workflow_pad_bytes: int = MIB
+    workflow_pads: int = 50
+    focus_note_chars: int = 500
+    focus_task_chars: int = 200
+    focus_bytes: int = MIB
+    focus_calls_per_minute: int = 60
     space_pads: int | None = None
     tenant_bytes: int | None = None
 

@@ -59,7 +59,7 @@ def test_a_briefing_keeps_to_its_budget(pads, tokens):
 def test_a_plan_is_found_behind_many_pads_long_pads_and_a_busy_feed(pads):
     pads.transaction(lambda pads: [pads.write(f"archive/{n}", "old") for n in range(1100)])
     pads.write("work/plan.md", "- [ ] the task")
-    pads.write("work/dump", "filler\n" * 200_000 + "- [ ] out of reach\n")
+    pads.write("work/dump", "filler\n" * 400_000 + "- [ ] out of reach\n")
     pads.transaction(lambda pads: [pads.append("@other/busy", "x") for _ in range(2100)])
     briefing = gather(pads.handle)
     assert [item.text for item in briefing.open_items] == ["the task"] and not briefing.all_items

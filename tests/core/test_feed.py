@@ -62,3 +62,27 @@ def test_a_wait_gives_up_when_its_time_is_over(pads):
     assert pads.feed.wait(seconds=0.05).items == []
     with pytest.raises(LimitError, match="600"):
         pads.feed.wait(seconds=601)
+
+
+def test_a_wait_ends_when_a_claim_lapses(db_path):
+    with Scratchpad.open(db_path, author="first") as pads:
+        pads.claims.take("task", ttl_seconds=1)
+        (change,) = pads.feed.wait("task", pads.feed.cursor_now(), seconds=60).items
+    assert (change.action, change.detail, change.author) == ("lapse", "of first's claim", None)
+
+
+def test_a_claim_goes_with_the_pad_that_its_holder_moves(pads):
+    holder = pads.as_author("holder")
+    holder.write("a", "text")
+    holder.claims.take("a")
+    holder.move("a", "b")
+    assert [claim.path for claim in pads.claims.list()] == ["b"]
+
+
+@pytest.mark.parametrize("indexed", [True, False])
+def test_the_briefing_finds_an_open_item_however_old_its_pad(pads, indexed):
+    pads.write("plan", "- [ ] old task")
+    pads.transaction(lambda pads: [pads.write(f"notes/{n}", "text") for n in range(300)])
+    while indexed and pads.maintain():
+        pass
+    assert [item.text for item in pads.briefing().open_items] == ["old task"]

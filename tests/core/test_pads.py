@@ -10,6 +10,7 @@ from scratchpad import (
     Limits,
     NotFoundError,
     Scratchpad,
+    VersionGoneError,
 )
 
 
@@ -226,3 +227,54 @@ def test_threads_share_one_open_store(pads):
     with ThreadPoolExecutor(8) as threads:
         list(threads.map(lambda n: (pads.append("a", f"line {n}"), pads.read("a", last_lines=1)), range(200)))
     assert sorted(pads.read("a").text.split("\n")) == sorted(f"line {n}" for n in range(200))
+
+
+def test_a_version_of_the_pad_that_had_a_path_before_is_not_mistaken_for_the_one_moved_there(pads):
+    pads.write("plan", "old 1\nold 2\n")
+    pads.write("draft", "new 1\nnew 2\n")
+    pads.delete("plan")
+    assert "to restore the pad deleted here" in pads.move("draft", "plan").note
+    with pytest.raises(ConflictError):
+        pads.edit("plan", "mine", start_line=2, end_line=2, if_version=1)
+    with pytest.raises(VersionGoneError):
+        pads.since("plan", 1)
+    assert pads.read("plan", version=1).text == "new 1\nnew 2\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new", "expected"),
+    [
+        ("a\r\nb\nc\r\n", "a\r\nb\nc", "A\r\nb\nc", "A\r\nb\nc\r\n"),
+        ("k\r\nk\nk", "k", "1\n2", "1\r\n2\r\n1\n2\n1\n2"),
+        ("a\r\nb\n", "a\r\n", "a\n", "a\nb\n"),
+        ("a\r\nB\r\n", "a\nB\r", "x\ny", "x\r\ny\r\n"),
+    ],
+)
+def test_a_replacement_takes_the_line_ends_of_its_place_unless_they_are_quoted(
+    pads, text, old, new, expected
+):
+    pads.write("a", text)
+    pads.edit("a", new, old_text=old, replace_all=True)
+    assert pads.read("a").text == expected
+
+
+def test_many_replacements_touch_only_their_lines(pads):
+    text = "".join(f"line {n} {'todo' if n % 10 == 0 else 'fine'}\n" for n in range(40_000))
+    pads.write("a", text)
+    assert pads.edit("a", "done", old_text="todo", replace_all=True)[2:4] == (4000, 4000)
+    pads.edit("a", "mine", start_line=20_005, end_line=20_005, if_version=1)
+    assert pads.read("a").text == text.replace("todo", "done").replace("line 20004 fine", "mine")
+
+
+def test_a_restore_touches_only_the_lines_that_it_changes(pads):
+    pads.write("a", "a\nb\nc\n")
+    pads.write("a", "A\nb\nC\n", if_version=1)
+    pads.restore("a", 1)
+    pads.edit("a", "mine", start_line=2, end_line=2, if_version=2)
+    assert pads.read("a").text == "a\nmine\nc\n"
+
+
+def test_a_section_is_not_doubled_by_its_heading_at_a_higher_level_or_in_another_form(pads):
+    pads.write("a", "## Café\nold\n")
+    pads.edit("a", "# Café\nnew", section="Cafe\u0301", if_version=1)
+    assert pads.read("a").text == "## Café\nnew\n"

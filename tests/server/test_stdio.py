@@ -160,3 +160,21 @@ def test_a_full_disk_is_named_and_loses_nothing(db_path):
         refusal = client.call("pad_append", path="a", content="x" * 2_000_000)
         assert refusal["isError"] and "full disk" in refusal["content"][0]["text"]
         assert client.call("pad_read", path="a")["content"][0]["text"] == "a v1 lines 1-1 of 1\nkept"
+
+
+async def test_calls_sent_together_run_in_the_order_sent(location):
+    async with over_stdio(location) as agent:
+        calls = [agent.call("pad_append", path="a", content=str(n)) for n in range(5)]
+        await asyncio.gather(*calls)
+        assert await agent.text("a") == "0\n1\n2\n3\n4"
+
+
+def test_writes_that_wait_for_the_lock_keep_their_order(db_path):
+    with raw_stdio(db_path) as client, closing(sqlite3.connect(db_path, isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        for n in range(12):
+            client.start_call("pad_append", request_id=100 + n, path="a", content=str(n))
+        assert client.call("pad_list")["content"][0]["text"].startswith("No pads")
+        other.execute("ROLLBACK")
+        assert len([client.receive() for _ in range(12)]) == 12
+    assert stored(db_path, "a").split() == [str(n) for n in range(12)]

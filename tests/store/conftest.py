@@ -1,7 +1,6 @@
 from contextlib import ExitStack, closing
 
 import pytest
-from support.backends import pytest_terminal_summary  # noqa: F401 - a hook
 
 from scratchpad.store import open_store
 

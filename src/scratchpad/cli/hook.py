@@ -88,11 +88,11 @@ def framed(notes: str) -> str:
 
 
 def _briefing() -> dict[str, Any] | None:
-    from scratchpad.core import briefing, briefing_text
+    from scratchpad.core import briefing_text
 
     if not _store_exists():
         return None
-    found = briefing.gather(open_pads(read_only=True).handle)
+    found = open_pads(read_only=True).briefing()
     if found.is_empty:
         return None
     notes = briefing_text.render(found, Budget(_NOTES_CHARS, briefing_text.DEFAULT_TOKENS))

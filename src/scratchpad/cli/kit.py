@@ -16,11 +16,13 @@ as the core's argument is, such as `if_version`, takes its place in the core's m
 import re
 from collections.abc import Callable
 from functools import wraps
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import click
 
 from scratchpad.core.scratchpad import Scratchpad
+from scratchpad.errors import StoreError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -68,6 +70,16 @@ def with_pads(**options: Any) -> Callable[[Callable[..., None]], Callable[..., N
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @wraps(command)
         def run(**arguments: Any) -> None:
+            typed = chosen_store().db_path
+            if (
+                options.get("read_only")
+                and typed
+                and "://" not in typed
+                and not Path(typed).expanduser().exists()
+            ):
+                raise StoreError(
+                    f"There is no store at {typed}. Check the path; writing a pad would make one."
+                )
             command(open_pads(**options), **arguments)
 
         return store_options(run)
@@ -91,7 +103,9 @@ class FreeTextCommand(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         # No real argument can hold a NUL.
-        rest = super().parse_args(ctx, [f"\0{arg}" if re.match(r"-+\s", arg) else arg for arg in args])
+        rest = super().parse_args(
+            ctx, [f"\0{arg}" if re.match(r"-+\s|-\d|---", arg) else arg for arg in args]
+        )
         for name, value in ctx.params.items():
             if isinstance(value, str):
                 ctx.params[name] = value.removeprefix("\0")

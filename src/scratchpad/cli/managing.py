@@ -24,6 +24,8 @@ def mv(
       scratchpad mv notes.md auth/findings.md
       scratchpad mv auth/plan.md @other-project/auth/
     """
+    if to.startswith("@") and "/" not in to:
+        to += "/"
     if to.endswith("/"):
         to += path.rpartition("/")[2]
     print_receipt(pads.move(path, to, if_version=if_version, author=author), as_json)

@@ -4,7 +4,7 @@ import click
 
 from scratchpad.cli import output
 from scratchpad.cli.kit import all_projects_option, json_option, with_pads
-from scratchpad.core import briefing, briefing_text
+from scratchpad.core import briefing_text
 from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.model import Change
 from scratchpad.text.lines import split_lines, without_line_end
@@ -82,7 +82,7 @@ def resume(pads: Scratchpad, path: str, max_tokens: int, as_json: bool) -> None:
       scratchpad resume
       scratchpad resume auth --max-tokens 500
     """
-    found, out = briefing.gather(pads.handle, path), output.stdout()
+    found, out = pads.briefing(path), output.stdout()
     if as_json:
         out.json(found)
         return

@@ -4,16 +4,17 @@ from heapq import nlargest
 from itertools import islice
 from typing import NamedTuple
 
-from scratchpad.core import claims, feed, history, lookup, scopes
+from scratchpad.core import claims, feed, history, indexing, lookup, scopes
 from scratchpad.core.handle import Handle
 from scratchpad.core.session import Session
 from scratchpad.model import Change, Claim, Pad
+from scratchpad.store.contract import CHUNK_BITS
 from scratchpad.store.tables import CHANGES, PADS, SPACES, SPACES_BY_SEQ, ChangeRow, PadRow, SpaceRow
 from scratchpad.text import checklists
 
 _SCANNED_ROWS = 1000
 _SCANNED_PER_SPACE = 200
-_SCANNED_CHARS = 1_000_000
+_SCANNED_CHARS = 2_000_000
 _SCANNED_PADS = 50
 _ITEMS_PER_PAD = 50
 _SPACES = 5
@@ -63,8 +64,10 @@ def _gather(session: Session, path: str) -> Briefing:
     project, prefix = session.caller.prefix(path)
     changes = list(islice(feed.latest_rows(session, path), _SCANNED_ROWS))
     spaces = [] if prefix else _recent_spaces(session, project)
-    pads = _recent_pads(session, scopes.folder(session, path), changes, spaces)
-    items, all_items = _open_items(session, pads[:_SCANNED_PADS])
+    scope = scopes.folder(session, path)
+    pads = _recent_pads(session, scope, changes, spaces)
+    listed = _with_checklists(session, scope)
+    items, all_items = _open_items(session, listed[:_SCANNED_PADS])
     # What happened long ago in a busy store is found through its pads.
     last = nlargest(_CHANGES, {row.seq for row in changes} | {row.seq for row in pads})
     return Briefing(
@@ -73,7 +76,7 @@ def _gather(session: Session, path: str) -> Briefing:
         now_ms=session.now_ms,
         claims=claims.under(session, project, prefix, _SCANNED_ROWS),
         open_items=items,
-        all_items=all_items and len(pads) <= _SCANNED_PADS,
+        all_items=all_items and len(listed) <= _SCANNED_PADS,
         pads=[lookup.describe(session, row) for row in pads[:_PADS]],
         spaces=[RecentSpace(session.caller.show(project, s.name), s.pads, s.updated_ms) for s in spaces],
         changes=[
@@ -104,6 +107,18 @@ def _recent_pads(
             rows += islice(scopes.rows(session, scope._replace(prefix=space.name + "/")), _SCANNED_PER_SPACE)
     found = {row.number: row for row in rows if row.live and scope.holds(row.project, row.path)}
     return sorted(found.values(), key=lambda row: -row.seq)
+
+
+def _with_checklists(session: Session, scope: scopes.Scope) -> list[PadRow]:
+    """The pads that may have open items, latest first. The index knows, except of what it has yet to see."""
+    chunks = [chunk for group in session.tx.terms.postings(indexing.OPEN_ITEM) for chunk in group.chunks]
+    chunks += [
+        chunk for chunk, text in indexing.texts_of(session, indexing.backlog(session)) if "[ ]" in text
+    ]
+    rows = session.tx.get_many(PADS, (), list({chunk >> CHUNK_BITS for chunk in chunks}))
+    return sorted(
+        (row for row in rows if row.live and scope.holds(row.project, row.path)), key=lambda row: -row.seq
+    )
 
 
 def _open_items(session: Session, pads: list[PadRow]) -> tuple[list[OpenItem], bool]:

@@ -11,6 +11,7 @@ from scratchpad.text.wording import change_line, counted, place_of, signature, t
 DEFAULT_TOKENS = 1500
 _QUOTED_CHARS = 160
 _PARTIAL = " (not all)"
+_UNSEEN = "search for [ ] to find them"
 
 
 class _Section(NamedTuple):
@@ -59,7 +60,7 @@ def _sections(briefing: Briefing) -> list[_Section]:
     ]
     spaces = [f"{path}/ {counted(count, 'pad')} {age(at, now_ms)}" for path, count, at in briefing.spaces]
     return [
-        _Section("Open items", items, briefing.all_items),
+        _Section("Open items", items or [_UNSEEN] * (not briefing.all_items), briefing.all_items),
         _Section("Claims", claims),
         _Section("Recent pads", pads),
         _Section("Last changes, newest first", [_change(change, now_ms) for change in briefing.changes]),

@@ -44,9 +44,19 @@ def pad_text(text: str, name: str, limits: Limits) -> None:
     pad_size(storable(text, name), name, limits)
 
 
+def query(text: str, limits: Limits) -> None:
+    if len(text) > limits.query_chars:
+        raise LimitError(
+            f"The query has {len(text):,} characters; the limit is {limits.query_chars:,}. Shorten it."
+        )
+    if not text:
+        raise InvalidInputError("The query is empty. Give something to look for.")
+    storable(text, "The query")
+
+
 def at_least(least: int, **numbers: int | None) -> None:
     for name, number in numbers.items():
-        if number is not None and not least <= number < 2**53:
+        if number is not None and not (isinstance(number, int) and least <= number < 2**53):
             raise InvalidInputError(f"{name} is {number}; it must be a whole number from {least} up.")
 
 

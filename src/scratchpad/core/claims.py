@@ -7,9 +7,11 @@ from scratchpad.core.paths import Address, after_prefix
 from scratchpad.core.session import Session
 from scratchpad.errors import ConflictError
 from scratchpad.model import Claim
-from scratchpad.store.tables import CLAIMS, ClaimRow, PadRow
+from scratchpad.store.tables import CLAIMS, CLAIMS_BY_EXPIRY, ClaimRow, PadRow
 from scratchpad.text.times import iso_time
 from scratchpad.text.wording import time_left
+
+_LAPSED_BATCH = 64
 
 
 def current(session: Session, address: Address) -> ClaimRow | None:
@@ -46,6 +48,26 @@ def admit(session: Session, address: Address, *, appending: bool) -> None:
         session.tx.put(CLAIMS, row._replace(expires_ms=session.now_ms + row.ttl_ms))
     elif row and not appending:
         raise taken(session, row)
+
+
+def carry(session: Session, source: Address, target: Address) -> None:
+    """A claim goes with the pad that its holder moves."""
+    if row := current(session, source):
+        session.tx.delete(CLAIMS, source)
+        session.tx.put(CLAIMS, row._replace(project=target.project, path=target.path))
+
+
+def announce_lapsed(session: Session) -> None:
+    """Clear away a few lapsed claims, telling whoever waits for them."""
+    unsigned = session.for_caller(session.caller._replace(author=None))
+    for row in session.tx.scan(CLAIMS_BY_EXPIRY, stop=session.now_ms + 1, limit=_LAPSED_BATCH):
+        session.tx.delete(CLAIMS, (row.project, row.path))
+        unsigned.announce("lapse", Address(row.project, row.path), f"of {row.holder}'s claim")
+
+
+def next_expiry_ms(session: Session) -> int | None:
+    rows = session.tx.scan(CLAIMS_BY_EXPIRY, limit=1)
+    return rows[0].expires_ms if rows else None
 
 
 def taken(session: Session, row: ClaimRow) -> ConflictError:

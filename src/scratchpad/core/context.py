@@ -36,6 +36,7 @@ class Comparison(NamedTuple):
 def since(session: Session, path: str, version: int, context_lines: int) -> Comparison:
     checks.at_least(1, since_version=version)
     row = lookup.existing(session, session.caller.address(path))
+    history.require_same_pad(session, row, version)
     shown, rope = lookup.shown(session, row), lookup.rope(session, row)
     room = max(row.chars, _ALWAYS_WORTH_CHARS)
     runs = []

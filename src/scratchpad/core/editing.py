@@ -1,6 +1,6 @@
 """Changing part of a pad: text that is quoted, a section, or a range of lines."""
 
-from itertools import islice, pairwise
+from itertools import islice
 
 from scratchpad.core import checks, history, lookup
 from scratchpad.core.commit import Draft
@@ -9,9 +9,9 @@ from scratchpad.core.session import Session
 from scratchpad.core.writing import require_version, stale
 from scratchpad.errors import InvalidInputError, NotFoundError
 from scratchpad.model import Receipt
-from scratchpad.text.lines import Replacement, line_end_at, with_line_ends, without_line_end
-from scratchpad.text.occurrences import occurrences
-from scratchpad.text.revision import line_end_near, replacing
+from scratchpad.text.lines import Replacement, with_line_ends, without_line_end
+from scratchpad.text.occurrences import occurrences, substitutions
+from scratchpad.text.revision import combined, line_end_near, replacing
 from scratchpad.text.rope import Rope
 from scratchpad.text.sections import Section, find_section, replace_body
 from scratchpad.text.tokens import byte_size
@@ -39,25 +39,23 @@ def edit(
     if target is None or (start_line is None) != (end_line is None):
         raise InvalidInputError("Say what to replace: old_text, section, or both start_line and end_line.")
     draft = Draft(session, lookup.existing(session, session.caller.address(path)))
-    note = None
     if old_text is not None:
         require_version(draft, if_version)
-        replacement, count = _quoted(draft, old_text, new_text, replace_all)
-        note = f"{count} replaced" if replace_all else None
-    elif if_version is None:
+        return _quoted(draft, old_text, new_text, replace_all)
+    if if_version is None:
         raise InvalidInputError(
             f"Editing by {target} needs if_version, the version that you read. "
             f"{draft.path} is at v{draft.row.version}."
         )
-    elif section is not None:
+    if section is not None:
         replacement = _section(draft, section, new_text, if_version)
     else:
         assert start_line is not None and end_line is not None
         replacement = _lines(draft, start_line, end_line, new_text, if_version)
-    return draft.commit("edit", replacing(draft.rope, replacement, draft.mark()), note=note)
+    return draft.commit("edit", replacing(draft.rope, replacement, draft.mark()))
 
 
-def _quoted(draft: Draft, old_text: str, new_text: str, replace_all: bool) -> tuple[Replacement, int]:
+def _quoted(draft: Draft, old_text: str, new_text: str, replace_all: bool) -> Receipt:
     if not old_text:
         raise InvalidInputError("old_text is empty. Quote the text to replace, or append instead.")
     text = draft.rope.text()
@@ -74,12 +72,16 @@ def _quoted(draft: Draft, old_text: str, new_text: str, replace_all: bool) -> tu
             f"old_text matches more than once in {draft.path}, at lines {lines}"
             f"{' and more' * (len(places) > _LISTED_MATCHES)}. Quote more around it, or set replace_all."
         )
-    new_text = with_line_ends(new_text, line_end_at(text, places[0][0]))
     # Checked before the text is built, which could otherwise take gigabytes.
     growth = len(places) * (byte_size(new_text) - 2 * byte_size(old_text))
     checks.pad_size(min(growth, draft.row.size_bytes + growth), draft.path, draft.session.limits)
-    between = (text[end:start] for (_, end), (start, _) in pairwise(places))
-    return Replacement(places[0][0], places[-1][1], new_text.join(["", *between, ""])), len(places)
+    # Whoever quotes a CR exactly has chosen the line ends.
+    is_exact = "\r" in old_text and old_text in text
+    parts = [
+        replacing(draft.rope, replacement, draft.mark())
+        for replacement in substitutions(text, places, new_text, keep_line_ends=not is_exact)
+    ]
+    return draft.commit("edit", combined(parts), note=f"{len(places)} replaced" if replace_all else None)
 
 
 def _as_read(draft: Draft, if_version: int) -> tuple[Rope, list[list[history.Shift]]]:

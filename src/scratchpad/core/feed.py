@@ -8,7 +8,7 @@ from heapq import nlargest
 from itertools import islice
 from typing import NamedTuple
 
-from scratchpad.core import checks, cursors, history, scopes
+from scratchpad.core import checks, claims, cursors, history, scopes
 from scratchpad.core.handle import Handle
 from scratchpad.core.paths import Caller
 from scratchpad.core.session import TENANT, Session
@@ -16,6 +16,7 @@ from scratchpad.errors import LimitError
 from scratchpad.model import Change
 from scratchpad.store.tables import CHANGES, ChangeRow
 
+_RETRY_SECONDS = 0.2
 _BATCH = 256
 _LOOK_BACK = 8 * _BATCH
 
@@ -71,9 +72,10 @@ class Feed:
         with self.watching(path, changes.cursor, woken.set, all_projects=all_projects):
             while True:
                 woken.clear()
-                changes = self.read(path, changes.cursor, limit=limit, all_projects=all_projects)
-                if changes.items or not woken.wait(max(deadline - time.monotonic(), 0)):
+                changes, rest = self._look(path, changes.cursor, limit, all_projects, deadline)
+                if rest is None:
                     return changes
+                woken.wait(rest)
 
     async def wait_async(
         self,
@@ -100,15 +102,13 @@ class Feed:
         with self.watching(path, changes.cursor, wake, all_projects=all_projects):
             while True:
                 woken.clear()
-                changes = await asyncio.to_thread(
-                    self.read, path, changes.cursor, limit=limit, all_projects=all_projects
+                changes, rest = await asyncio.to_thread(
+                    self._look, path, changes.cursor, limit, all_projects, deadline
                 )
-                if changes.items:
+                if rest is None:
                     return changes
-                try:
-                    await asyncio.wait_for(woken.wait(), deadline - time.monotonic())
-                except TimeoutError:
-                    return changes
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(woken.wait(), rest)
 
     def watching(
         self, path: str, cursor: str, wake: Callable[[], None], *, all_projects: bool = False
@@ -120,6 +120,25 @@ class Feed:
         caller = self._handle.caller
         wants = _filter(caller, path, all_projects)
         return self._handle.watcher.watching(caller.tenant, _seq(caller, cursor), wants, wake)
+
+    def _look(
+        self, path: str, cursor: str, limit: int, all_projects: bool, deadline: float
+    ) -> tuple[Changes, float | None]:
+        """The changes, and if a wait goes on, the seconds until it must look again.
+
+        A claim lapses without a write, so it is those who wait that put its end in the feed.
+        """
+        handle = self._handle
+        expiry_ms = handle.read(claims.next_expiry_ms)
+        if expiry_ms is not None and expiry_ms <= handle.clock():
+            handle.housekeep(claims.announce_lapsed)
+        changes = self.read(path, cursor, limit=limit, all_projects=all_projects)
+        rest = deadline - time.monotonic()
+        if changes.items or rest <= 0:
+            return changes, None
+        if expiry_ms is None or handle.caller.read_only:
+            return changes, rest
+        return changes, min(rest, max((expiry_ms - handle.clock()) / 1000, _RETRY_SECONDS))
 
     def _deadline(self, seconds: float) -> float:
         most = self._handle.caller.limits.wait_seconds

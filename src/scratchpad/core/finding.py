@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from scratchpad.core import checks
 from scratchpad.core.reading import open_version
 from scratchpad.core.session import Session
-from scratchpad.errors import InvalidInputError, LimitError
-from scratchpad.model import Limits
 
 if TYPE_CHECKING:
     from scratchpad.text.matching import MatchedLine, Pattern
@@ -32,22 +30,12 @@ class Found(NamedTuple):
     version: int
 
 
-def check_query(query: str, limits: Limits) -> None:
-    if len(query) > limits.query_chars:
-        raise LimitError(
-            f"The query has {len(query):,} characters; the limit is {limits.query_chars:,}. Shorten it."
-        )
-    if not query:
-        raise InvalidInputError("The query is empty. Give something to look for.")
-    checks.storable(query, "The query")
-
-
 def find(
     session: Session, path: str, query: str, regex: bool, version: int | None, offset: int, limit: int
 ) -> Found:
     from scratchpad.text.matching import Literal, Regex
 
-    check_query(query, session.limits)
+    checks.query(query, session.limits)
     checks.at_least(0, offset=offset)
     checks.at_least(1, limit=limit)
     pattern = Regex(query) if regex else Literal(query)

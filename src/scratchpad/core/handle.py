@@ -8,7 +8,7 @@ from scratchpad.core import indexing
 from scratchpad.core.paths import Caller
 from scratchpad.core.session import Session
 from scratchpad.core.watcher import Watcher
-from scratchpad.errors import ForbiddenError, StoreError
+from scratchpad.errors import ForbiddenError, StoreBusyError, StoreError
 from scratchpad.store.contract import Result, Store, Transaction
 
 Arguments = ParamSpec("Arguments")
@@ -21,6 +21,8 @@ class Handle(NamedTuple):
     caller: Caller
     session: Session | None = None
     """Set inside `Scratchpad.transaction`, whose calls all share it."""
+    patient: bool = True
+    """If not, a write that would have to wait, or to index, raises `StoreBusyError` and changes nothing."""
 
     def read(
         self,
@@ -62,7 +64,12 @@ class Handle(NamedTuple):
         def run(tx: Transaction) -> tuple[Result, int]:
             session = Session(tx, self.caller, self.clock())
             result = body(session)
+            if (
+                not (self.patient or optional)
+                and session.ledgers.unindexed_bytes > indexing.MOST_BACKLOG_BYTES
+            ):
+                raise StoreBusyError("The index has to catch up. Nothing was changed. Retry.")
             session.ledgers.save()
             return result, session.ledgers.unindexed_bytes
 
-        return self.store.write(self.caller.tenant, run, optional=optional)
+        return self.store.write(self.caller.tenant, run, optional=optional, wait=self.patient)

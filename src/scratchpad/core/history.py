@@ -9,7 +9,7 @@ from scratchpad.core.session import Session
 from scratchpad.errors import NotFoundError, VersionGoneError
 from scratchpad.model import MIB, Change, Diff
 from scratchpad.store.tables import UNDOS, VERSIONS, ChangeRow, PadRow
-from scratchpad.text.diff import common_ends
+from scratchpad.text.diff import common_ends, diff_lines
 from scratchpad.text.passage import Passage, Splice, unpack_splices
 from scratchpad.text.revision import compare
 from scratchpad.text.rope import Rope
@@ -25,6 +25,14 @@ class Shift(NamedTuple):
     length: int
 
 
+def require_same_pad(session: Session, row: PadRow, version: int) -> None:
+    """A caller who last read `version` at this path must have read this pad, not one that was here before."""
+    if version <= row.shadowed_version:
+        raise VersionGoneError(
+            f"Another pad has moved to {lookup.shown(session, row)} since v{version}. Read it anew."
+        )
+
+
 def rope_at(session: Session, row: PadRow, version: int, current: Rope | None = None) -> Rope:
     rope = lookup.rope(session, row) if current is None else current.copy()
     for undo in _undos(session, row, version, rope):
@@ -34,15 +42,22 @@ def rope_at(session: Session, row: PadRow, version: int, current: Rope | None = 
 
 def trace(session: Session, row: PadRow, version: int, current: Rope) -> tuple[Rope, list[list[Shift]]]:
     """An earlier version, and where each change since then fell, oldest first."""
+    require_same_pad(session, row, version)
     rope = current.copy()
-    steps = [list(map(_shift, undo, rope.apply(undo))) for undo in _undos(session, row, version, rope)]
+    steps = [
+        [shift for pair in zip(undo, rope.apply(undo), strict=True) for shift in _shifts(*pair)]
+        for undo in _undos(session, row, version, rope)
+    ]
     return rope, steps[::-1]
 
 
-def _shift(undo: Splice, redo: Splice) -> Shift:
-    # A splice can end in unchanged text, taken in only to move a block's mark.
-    same, _ = common_ends(undo.passage.text[::-1], redo.passage.text[::-1])
-    return Shift(redo.start, redo.end - same, len(redo.passage.text) - same)
+def _shifts(undo: Splice, redo: Splice) -> Iterator[Shift]:
+    # A splice can take in unchanged text: at its end to move a block's mark, and anywhere in a restore.
+    old, new = undo.passage.text, redo.passage.text
+    same, _ = common_ends(old[::-1], new[::-1])
+    for hunk in diff_lines(old[: len(old) - same], new[: len(new) - same]):
+        start = redo.start + hunk.old_offset
+        yield Shift(start, start + len(hunk.removed), len(hunk.added))
 
 
 def _undos(session: Session, row: PadRow, version: int, rope: Rope) -> Iterator[list[Splice]]:
@@ -124,6 +139,12 @@ def describe(session: Session, row: ChangeRow) -> Change:
 def moved_from(row: ChangeRow) -> Address:
     project, _, path = (row.detail or "").partition("/")
     return Address(project, path)
+
+
+def since(session: Session, path: str, seen: int, version: int | None) -> Diff:
+    if version is None and seen:
+        require_same_pad(session, lookup.existing(session, session.caller.address(path)), seen)
+    return diff(session, path, seen, version)
 
 
 def diff(session: Session, path: str, old_version: int | None, new_version: int | None) -> Diff:

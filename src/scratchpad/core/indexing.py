@@ -23,6 +23,9 @@ MOST_BACKLOG_BYTES = 4 * MIB
 PATH_CHUNK = (1 << CHUNK_BITS) - 1
 """A pad's path and title are indexed as its chunk of this number."""
 
+OPEN_ITEM = "#open-item"
+"""The term of a chunk that may hold an unticked checklist item."""
+
 _IDLE_SLICE_BYTES = 96 * KIB
 _WRITER_SLICE_BYTES = 512 * KIB
 _CHUNK_OVERHEAD_BYTES = 256  # Even a dropped chunk is work.
@@ -72,6 +75,15 @@ def texts_of(session: Session, chunks: list[int]) -> Iterator[tuple[int, str]]:
         yield from ((pad << CHUNK_BITS | number, texts.get(number, "")) for number in numbers)
 
 
+def terms_of(text: str) -> Mapping[str, int]:
+    from scratchpad.text.terms import count_terms
+
+    counts = count_terms(text)
+    if "[ ]" in text:
+        counts[OPEN_ITEM] = 1
+    return counts
+
+
 def index_some(handle: "Handle") -> bool:
     """Index a small slice, unless that means waiting. True if it is worth calling again at once."""
     if handle.caller.read_only or handle.session:
@@ -109,7 +121,6 @@ def catch_up(handle: "Handle") -> None:
 
 def _prepare(handle: "Handle", chunks: list[int], most_bytes: int) -> _Slice:
     """The slow half of indexing, which needs no lock."""
-    from scratchpad.text.terms import count_terms
 
     def read(session: Session) -> dict[int, str]:
         texts, size = {}, 0
@@ -120,17 +131,15 @@ def _prepare(handle: "Handle", chunks: list[int], most_bytes: int) -> _Slice:
         return texts
 
     texts = handle.read(read)
-    return _Slice(texts, {chunk: count_terms(text) for chunk, text in texts.items()})
+    return _Slice(texts, {chunk: terms_of(text) for chunk, text in texts.items()})
 
 
 def _store(ready: _Slice, session: Session) -> bool:
     """Whether any backlog is left."""
-    from scratchpad.text.terms import count_terms
-
     texts = dict(texts_of(session, _still_unindexed(session, list(ready.texts))))
     session.tx.terms.replace(
         {
-            chunk: ready.terms[chunk] if text == ready.texts[chunk] else count_terms(text)
+            chunk: ready.terms[chunk] if text == ready.texts[chunk] else terms_of(text)
             for chunk, text in texts.items()
         }
     )

@@ -7,10 +7,9 @@ from scratchpad.core.handle import Handle
 from scratchpad.core.session import Session
 from scratchpad.errors import InvalidInputError, LimitError, NotFoundError
 from scratchpad.model import Claim
-from scratchpad.store.tables import CLAIMS, CLAIMS_BY_EXPIRY, ClaimRow
+from scratchpad.store.tables import CLAIMS, ClaimRow
 
 DEFAULT_SECONDS = 600
-_SWEEP_BATCH = 16
 
 
 class Claims:
@@ -51,16 +50,11 @@ def _take(session: Session, path: str, ttl_seconds: int) -> Claim:
     if held and held.holder != author:
         raise claims.taken(session, held)
     if not held:
+        claims.announce_lapsed(session)
         session.announce("claim", address)
-        _forget_lapsed(session)
     row = ClaimRow(*address, author, session.now_ms + ttl_seconds * 1000, ttl_seconds * 1000)
     session.tx.put(CLAIMS, row)
     return claims.describe(session, row)
-
-
-def _forget_lapsed(session: Session) -> None:
-    for row in session.tx.scan(CLAIMS_BY_EXPIRY, stop=session.now_ms + 1, limit=_SWEEP_BATCH):
-        session.tx.delete(CLAIMS, (row.project, row.path))
 
 
 def _release(session: Session, path: str) -> bool:

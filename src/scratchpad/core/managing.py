@@ -24,12 +24,15 @@ def move(session: Session, path: str, to: str, if_version: int | None) -> Receip
     old = draft.row
     admit(session, old)
     claims.admit(session, target, appending=False)
+    former = lookup.former(session, target)
+    shadowed = former[0].version if former else 0
     new = old._replace(
         project=target.project,
         path=target.path,
         # A title stands in for the last segment, so it goes when that changes.
         title=old.title if source.path.rpartition("/")[2] == target.path.rpartition("/")[2] else None,
-        version=max(row.version for row in [old, *lookup.former(session, target)]) + 1,
+        version=max(old.version, shadowed) + 1,
+        shadowed_version=shadowed,
         author=session.caller.author,
         updated_ms=session.now_ms,
         seq=session.next_seq(),
@@ -44,7 +47,9 @@ def move(session: Session, path: str, to: str, if_version: int | None) -> Receip
     indexing.note_path(session, new)
     if target.project != source.project:
         transfer_totals(session, old, target.project)
-    return Receipt(lookup.describe(session, new), True, note=f"moved from {draft.path}")
+    claims.carry(session, source, target)
+    hidden = "; to restore the pad deleted here, move this one away" * any(map(lookup.has_history, former))
+    return Receipt(lookup.describe(session, new), True, note=f"moved from {draft.path}{hidden}")
 
 
 def transfer_totals(session: Session, row: PadRow, project: str) -> None:

@@ -91,7 +91,7 @@ def read(
     stop = start + len(text)
     more = cursors.seal(purpose, version, stop, end) if stop < min(end, len(rope)) else None
     first = rope.line_at(start)
-    last = first + text.count("\n", 0, -1) if text else first - 1
+    last = rope.line_at(stop - 1) if text else first - 1
     return Excerpt(shown, version, text, first, last, rope.lines, more)
 
 

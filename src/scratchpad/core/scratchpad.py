@@ -7,7 +7,19 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from scratchpad import settings
-from scratchpad.core import checks, editing, history, indexing, managing, reading, retention, scopes, writing
+from scratchpad.core import (
+    briefing,
+    checks,
+    editing,
+    history,
+    indexing,
+    managing,
+    operations,
+    reading,
+    retention,
+    scopes,
+    writing,
+)
 from scratchpad.core.feed import Feed
 from scratchpad.core.handle import Handle
 from scratchpad.core.leases import Claims
@@ -91,6 +103,7 @@ class Scratchpad:
             raise
 
     def close(self) -> None:
+        operations.save(self.handle)
         self.handle.watcher.close()
         self.handle.store.close()
 
@@ -261,6 +274,10 @@ class Scratchpad:
         """What changed between two versions; by default, in the last change. Version 0 is no text."""
         return self.handle.read(history.diff, path, old_version, new_version)
 
+    def since(self, path: str, seen: int, *, version: int | None = None) -> Diff:
+        """What changed at `path` after the version that was `seen`. On `VersionGoneError`, read it anew."""
+        return self.handle.read(history.since, path, seen, version)
+
     def history(
         self, path: str, *, before: int | None = None, limit: int | None = None
     ) -> builtins.list[Change]:
@@ -325,6 +342,10 @@ class Scratchpad:
     @property
     def logs(self) -> Logs:
         return Logs(self.handle)
+
+    def briefing(self, path: str = "") -> briefing.Briefing:
+        """Open checklist items, claims and recent work under `path`, for an agent that has lost its place."""
+        return briefing.gather(self.handle, path)
 
     def maintain(self) -> bool:
         """Do a little of the indexing and forgetting that calls would otherwise pay for.

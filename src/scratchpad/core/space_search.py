@@ -10,8 +10,7 @@ from collections import Counter
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from scratchpad.core import indexing, lookup, spaces
-from scratchpad.core.finding import check_query
+from scratchpad.core import checks, indexing, lookup, spaces
 from scratchpad.core.handle import Handle
 from scratchpad.core.paths import Address
 from scratchpad.core.session import Session
@@ -78,7 +77,7 @@ _shelves: WeakKeyDictionary[Store, _Shelf] = WeakKeyDictionary()
 def search(handle: Handle, query: str, project: str | None, segment_chinese: bool | None) -> list[SpaceHit]:
     if not query.strip():
         return []
-    check_query(query, handle.caller.limits)
+    checks.query(query, handle.caller.limits)
     words = Counter(keywords(segmented(query, segment_chinese)))
     wanted = [_Keyword(word.encode(), n, frozenset(count_terms(word))) for word, n in words.items()]
     wanted.sort(key=lambda word: -len(word.text))  # Long words are rare, and rule out a space soonest.

@@ -39,6 +39,7 @@ def write(
     session: Session, path: str, content: str, if_version: int | None, overwrite: bool, separator: str = ""
 ) -> Receipt:
     checks.pad_text(content, "content", session.limits)
+    checks.storable(separator, "separator")
     draft = Draft.at(session, session.caller.address(path))
     row = draft.row
     if row.live and row.chars == len(content) and draft.rope.text() == content:
@@ -65,6 +66,7 @@ def append(
     separator: str = "",
 ) -> Receipt:
     checks.pad_text(content, "content", session.limits)
+    checks.storable(separator, "separator")
     draft = Draft.at(session, session.caller.address(path))
     require_version(draft, if_version)
     note = None
@@ -104,9 +106,9 @@ def _in_section(draft: Draft, name: str, content: str, *, within_block: bool) ->
         return next((mark.offset for mark in marks if mark.separator), len(rope))
 
     replacement, made = append_to_section(rope.text(), name, content, next_separator)
-    return replacing(rope, replacement, draft.mark()) if within_block else _inserting(
-        draft, replacement
-    ), made
+    if within_block:
+        return replacing(rope, replacement, draft.mark()), made
+    return _inserting(draft, replacement), made
 
 
 def _inserting(draft: Draft, replacement: Replacement) -> Revision:

@@ -4,6 +4,7 @@ import asyncio
 
 from scratchpad import Scratchpad
 from scratchpad.server.app import build_server
+from scratchpad.server.ordering import InOrder
 from scratchpad.server.requests import Context
 from scratchpad.server.resources import offers_pads
 from scratchpad.server.subscriptions import KeptSubscriptions
@@ -21,7 +22,7 @@ async def serve_stdio(pads: Scratchpad, toolset: Toolset) -> None:
         return pads
 
     upkeep = Upkeep()
-    server = build_server(toolset, identify, upkeep)
+    server = build_server(toolset, identify, upkeep, InOrder())
     subscriptions = KeptSubscriptions(pads)
     if offers_pads(toolset):
         subscriptions.serve_on(server)

@@ -119,14 +119,20 @@ class Store(Protocol):
     The tenant "" is reserved for rows that belong to the whole server, and works like any other.
     """
 
+    is_local: bool
+    """Whether calls never wait on a network."""
+
     def read(self, tenant: str, body: Callable[[Transaction], Result]) -> Result:
         """Run `body` on a snapshot that holds every write acknowledged so far."""
 
-    def write(self, tenant: str, body: Callable[[Transaction], Result], *, optional: bool = False) -> Result:
+    def write(
+        self, tenant: str, body: Callable[[Transaction], Result], *, optional: bool = False, wait: bool = True
+    ) -> Result:
         """Run `body` as the tenant's only writer, and commit durably unless it raises.
 
         `body` may be run again, so it must have no outside effects. An `optional` write is housekeeping
-        that can be redone: it does not wait for another writer, and a power cut may undo it.
+        that can be redone: it does not wait for another writer, and a power cut may undo it. Nor does one
+        without `wait` queue: it raises `StoreBusyError`.
         """
 
     def tenants(self) -> list[str]:

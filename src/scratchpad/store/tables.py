@@ -68,6 +68,8 @@ class PadRow(NamedTuple):
     """The pad's chunks in order, as `Rope` packs them."""
     mirror_of: str | None = None
     moved_to: int | None = None
+    shadowed_version: int = 0
+    """Up to here, a version number may mean a pad that had this path before this one moved in."""
 
 
 class ChunkRow(NamedTuple):

@@ -1,10 +1,14 @@
 """The CommonMark headings of a text, with where they stand."""
 
 import re
+import time
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
+from scratchpad.errors import LimitError
+
+_MOST_SECONDS = 1.5
 _BOM = "\ufeff"
 _FRONT_MATTER_OPEN = re.compile(rf"{_BOM}?---[ \t]*\r?\n")
 _FRONT_MATTER_CLOSE = re.compile(r"\n(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)")
@@ -45,7 +49,10 @@ def scan_headings(text: str) -> Iterator[tuple[Heading, bool]]:
     encoded = None if source.isascii() else source.encode()
     byte, offset = 0, skipped - 1  # The parser's input starts with a newline of its own.
     line, start = 1, 0
-    for level, first_byte, end_byte, nested in _heading_spans(source):
+    deadline = time.thread_time() + _MOST_SECONDS
+    for count, (level, first_byte, end_byte, nested) in enumerate(_heading_spans(source)):
+        if count % 4096 == 4095 and time.thread_time() > deadline:
+            raise LimitError(f"The pad has over {count:,} headings, too many to go by. Use line numbers.")
         if encoded is None:
             first, end = offset + first_byte, offset + end_byte
         else:

@@ -17,8 +17,19 @@ class Revision(NamedTuple):
     lines_removed: int = 0
 
 
+def combined(parts: list[Revision]) -> Revision:
+    """Revisions of lines that lie apart, in order, as one."""
+    splices = [splice for part in parts for splice in part.splices]
+    return Revision(
+        splices, sum(part.lines_added for part in parts), sum(part.lines_removed for part in parts)
+    )
+
+
 def line_end_near(rope: Rope, offset: int) -> str:
     """The line end of the line at `offset`, else of the line above."""
+    text, at = rope.chunk_at(offset)
+    if text.rfind("\n") > 0 and (text.find("\n", at) > 0 or offset == len(rope)):
+        return line_end_at(text, at)
     line = min(rope.line_at(offset), rope.lines - (rope.text(len(rope) - 1) != "\n"))
     end = rope.line_start(line + 1)
     return line_end_at(rope.text(end - 2, end), 0)

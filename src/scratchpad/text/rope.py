@@ -1,18 +1,16 @@
 """A pad's text as a list of chunks that are loaded only when touched."""
 
-import struct
+import sys
+from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
-from itertools import accumulate, count
+from itertools import accumulate, chain, count, filterfalse, pairwise
 from typing import NamedTuple
 
 from scratchpad.text import chunks
 from scratchpad.text.lines import line_offset
 from scratchpad.text.passage import Mark, Passage, Splice, join, unpack_marks
-
-Piece = int | Passage
-"""A stored chunk's number, or a chunk that is not stored yet."""
 
 Loader = Callable[[list[int]], Iterable[tuple[int, str, str]]]
 """Gives the number, text and packed marks of each chunk asked for."""
@@ -26,64 +24,97 @@ class Settled(NamedTuple):
     dropped: list[int]
 
 
+class _Column:
+    """A size for each chunk, with running totals that are summed only when needed."""
+
+    def __init__(self, sizes: "array[int]") -> None:
+        self.sizes = sizes
+        self._before = [0]
+
+    @property
+    def before(self) -> list[int]:
+        """The total before each chunk, and then the total of all."""
+        if (known := len(self._before) - 1) < len(self.sizes):
+            self._before[known:] = accumulate(self.sizes[known:], initial=self._before[known])
+        return self._before
+
+    def replace(self, first: int, stop: int, sizes: Iterable[int]) -> None:
+        self.sizes[first:stop] = array("i", sizes)
+        del self._before[first + 1 :]
+
+
 class Rope:
-    """The layout holds each chunk's size, so offsets, lines and blocks are found without reading the rest."""
+    """The layout has each chunk's sizes, so offsets, lines and blocks are found without reading the rest.
+
+    It is little-endian 32-bit numbers: whether the last line lacks its end, then the chunks' numbers, their
+    characters, their newlines and their marks. A chunk that is not stored yet has a negative number.
+    """
 
     def __init__(self, layout: bytes, load: Loader) -> None:
-        open_end, *columns = struct.unpack(f"<{len(layout) // 4}i", layout) or (False,)
-        size = len(columns) // 4
-        self._stored: list[int] = columns[:size]
-        self._pieces: list[Piece] = columns[:size]
-        self._chars: list[int] = columns[size : 2 * size]
-        self._newlines: list[int] = columns[2 * size : 3 * size]
-        self._marks: list[int] = columns[3 * size :]
-        self._open_end = bool(open_end)
-        self._starts = list(accumulate(self._chars, initial=0))
+        values = _little_endian(array("i", layout or bytes(4)))
+        size = len(values) // 4
+        self._open_end = bool(values[0])
+        self._numbers, *columns = (values[1 + size * n : 1 + size * (n + 1)] for n in range(4))
+        self._chars, self._newlines, self._marks = map(_Column, columns)
         self._load = load
         self._loaded: dict[int, tuple[str, str]] = {}
+        self._unstored: dict[int, Passage] = {}
+        self._next_unstored = count(-1, -1)
+        self._freed: list[int] = []
+        self._first_changed = size
 
     def __len__(self) -> int:
-        return self._starts[-1]
+        return self._chars.before[-1]
 
     @property
     def lines(self) -> int:
-        return sum(self._newlines) + self._open_end
+        return self._newlines.before[-1] + self._open_end
 
     @property
     def blocks(self) -> int:
-        return sum(self._marks)
+        return self._marks.before[-1]
 
     def copy(self) -> "Rope":
         twin = copy(self)
-        twin._pieces, twin._chars = self._pieces[:], self._chars[:]
-        twin._newlines, twin._marks = self._newlines[:], self._marks[:]
+        twin._numbers, twin._unstored, twin._freed = self._numbers[:], dict(self._unstored), self._freed[:]
+        twin._chars, twin._newlines, twin._marks = (
+            _Column(column.sizes[:]) for column in (self._chars, self._newlines, self._marks)
+        )
         return twin
 
     def text(self, start: int = 0, end: int | None = None) -> str:
-        start, end = max(start, 0), len(self) if end is None else min(end, len(self))
+        starts = self._chars.before
+        start, end = max(start, 0), starts[-1] if end is None else min(end, starts[-1])
         if start >= end:
             return ""
         first, stop = self._span(start, end)
-        base = self._starts[first]
-        return "".join(self._texts(first, stop))[start - base : end - base]
+        return "".join(self._texts(first, stop))[start - starts[first] : end - starts[first]]
 
     def passage(self, start: int, end: int) -> Passage:
         first, stop = self._span(start, end)
-        base = self._starts[first]
-        return join(self._passages(first, stop)).slice(start - base, end - base)
+        base = self._chars.before[first]
+        return self._passage(first, stop).slice(start - base, end - base)
+
+    def chunk_at(self, offset: int) -> tuple[str, int]:
+        """The text of the chunk that `offset` lies in or ends, and the offset within it."""
+        first, stop = self._span(offset, offset)
+        return "".join(self._texts(first, stop)), offset - self._chars.before[first]
 
     def line_start(self, line: int) -> int:
         """The offset of a line, counted from 1; the rope's length for any line after the last."""
-        above = list(accumulate(self._newlines, initial=0))
-        if line <= 1 or line - 1 > above[-1]:
-            return 0 if line <= 1 else len(self)
+        if line <= 1:
+            return 0
+        above = self._newlines.before
+        if line - 1 > above[-1]:
+            return len(self)
         index = bisect_left(above, line - 1) - 1
         (text,) = self._texts(index, index + 1)
-        return self._starts[index] + line_offset(text, line - 1 - above[index])
+        return self._chars.before[index] + line_offset(text, line - 1 - above[index])
 
     def line_at(self, offset: int) -> int:
-        index = bisect_right(self._starts, offset) - 1
-        return 1 + sum(self._newlines[:index]) + self.text(self._starts[index], offset).count("\n")
+        starts = self._chars.before
+        index = bisect_right(starts, offset) - 1
+        return 1 + self._newlines.before[index] + self.text(starts[index], offset).count("\n")
 
     def whole_lines(self, start: int, end: int) -> tuple[int, int]:
         """From the start of the line at `start` to the end of the line at `end`."""
@@ -91,20 +122,20 @@ class Rope:
 
     def mark(self, block: int) -> Mark:
         """Where a block, counted from 0, begins."""
-        before = list(accumulate(self._marks, initial=0))
+        before = self._marks.before
         index = bisect_right(before, block) - 1
-        (passage,) = self._passages(index, index + 1)
-        return passage.marks[block - before[index]].shifted(self._starts[index])
+        return self._passage(index, index + 1).marks[block - before[index]].shifted(self._chars.before[index])
 
     def block_at(self, offset: int) -> int:
         """The block, counted from 0, that holds the character at `offset`."""
-        index = bisect_right(self._starts, offset) - 1
-        return sum(self._marks[:index]) + len(self.passage(self._starts[index], offset + 1).marks) - 1
+        starts = self._chars.before
+        index = bisect_right(starts, offset) - 1
+        return self._marks.before[index] + len(self.passage(starts[index], offset + 1).marks) - 1
 
     def chunk_spans(self) -> dict[int, tuple[int, int]]:
-        """The start and end of each stored chunk, by its number."""
-        spans = zip(self._pieces, self._starts, self._starts[1:], strict=False)
-        return {piece: (start, end) for piece, start, end in spans if isinstance(piece, int)}
+        """The start and end of each chunk, by its number."""
+        starts = self._chars.before
+        return dict(zip(self._numbers, pairwise(starts), strict=True))
 
     def apply(self, splices: Sequence[Splice]) -> list[Splice]:
         """Make splices that are in order and do not overlap. Returns those that undo them."""
@@ -112,7 +143,7 @@ class Rope:
         growth = 0
         rewritten = []
         for first, stop, run in self._runs(splices):
-            old, base = join(self._passages(first, stop)), self._starts[first]
+            old, base = self._passage(first, stop), self._chars.before[first]
             parts, kept_from = [], 0
             for start, end, passage in run:
                 parts += [old.slice(kept_from, start - base), passage]
@@ -123,40 +154,43 @@ class Rope:
             rewritten.append((first, stop, join([*parts, old.slice(kept_from, len(old.text))])))
         for first, stop, passage in reversed(rewritten):
             self._rewrite(first, stop, passage)
-        self._starts = list(accumulate(self._chars, initial=0))
         if splices and undo[-1].end == len(self):
             self._open_end = self.text(len(self) - 1) not in ("", "\n")
         return undo
 
     def differences(self, other: "Rope") -> Iterator[tuple[int, int, int, int]]:
         """Where this rope and a relative of it do not share chunks: start and end here, then there."""
-        theirs = {_identity(piece): index for index, piece in enumerate(other._pieces)}
-        shared = [
-            (i, j) for i, piece in enumerate(self._pieces) if (j := theirs.get(_identity(piece))) is not None
-        ]
+        theirs = dict(zip(other._numbers, count()))
+        shared = [(i, theirs[number]) for i, number in enumerate(self._numbers) if number in theirs]
+        starts, other_starts = self._chars.before, other._chars.before
         here = there = 0
-        for i, j in [*shared, (len(self._pieces), len(other._pieces))]:
+        for i, j in [*shared, (len(self._numbers), len(other._numbers))]:
             if i > here or j > there:
-                yield self._starts[here], self._starts[i], other._starts[there], other._starts[j]
+                yield starts[here], starts[i], other_starts[there], other_starts[j]
             here, there = i + 1, j + 1
 
     def settle(self) -> Settled:
         """Number the new chunks, reusing free numbers so that a chunk rewritten in place keeps its row."""
-        kept = {piece for piece in self._pieces if isinstance(piece, int)}
-        free = (number for number in count() if number not in kept)
+        numbers, freed = self._numbers[:], sorted(self._freed)
+        free: Iterator[int] = iter(freed)
+        if len(self._unstored) > len(freed):
+            free = chain(freed, filterfalse({*numbers, *freed}.__contains__, count()))
         written: dict[int, Passage] = {}
-        numbers = [
-            piece if isinstance(piece, int) else _assign(written, next(free), piece) for piece in self._pieces
-        ]
-        values = (self._open_end, *numbers, *self._chars, *self._newlines, *self._marks)
-        dropped = sorted(set(self._stored).difference(numbers))
-        return Settled(struct.pack(f"<{len(values)}i", *values), written, dropped)
+        index = self._first_changed
+        while len(written) < len(self._unstored):
+            if (number := numbers[index]) < 0:
+                numbers[index] = next(free)
+                written[numbers[index]] = self._unstored[number]
+            index += 1
+        values = array("i", [self._open_end]) + numbers + self._chars.sizes
+        values += self._newlines.sizes + self._marks.sizes
+        return Settled(_little_endian(values).tobytes(), written, freed[len(written) :])
 
     def _span(self, start: int, end: int) -> tuple[int, int]:
         """The chunks that hold these characters. An empty range gets the chunk that it would be put in."""
-        size = len(self._pieces)
-        first = max(min(bisect_right(self._starts, start), size) - 1, 0)
-        return first, min(max(bisect_left(self._starts, end), first + 1), size)
+        size, starts = len(self._numbers), self._chars.before
+        first = max(min(bisect_right(starts, start), size) - 1, 0)
+        return first, min(max(bisect_left(starts, end), first + 1), size)
 
     def _runs(self, splices: Sequence[Splice]) -> list[tuple[int, int, list[Splice]]]:
         """Group splices that share a chunk."""
@@ -171,38 +205,43 @@ class Rope:
         return runs
 
     def _rewrite(self, first: int, stop: int, passage: Passage) -> None:
-        if passage.text and stop < len(self._pieces) and not chunks.stands_alone(passage):
-            passage = join([passage, *self._passages(stop, stop + 1)])
+        if passage.text and stop < len(self._numbers) and not chunks.stands_alone(passage):
+            passage = join([passage, self._passage(stop, stop + 1)])
             stop += 1
-        pieces = list(chunks.cut(passage))
-        self._pieces[first:stop] = pieces
-        self._chars[first:stop] = [len(piece.text) for piece in pieces]
-        self._newlines[first:stop] = [piece.text.count("\n") for piece in pieces]
-        self._marks[first:stop] = [len(piece.marks) for piece in pieces]
+        for number in self._numbers[first:stop]:
+            if number < 0:
+                del self._unstored[number]
+            else:
+                self._freed.append(number)
+        pieces = {next(self._next_unstored): piece for piece in chunks.cut(passage)}
+        self._unstored |= pieces
+        self._numbers[first:stop] = array("i", pieces)
+        self._chars.replace(first, stop, [len(piece.text) for piece in pieces.values()])
+        self._newlines.replace(first, stop, [piece.text.count("\n") for piece in pieces.values()])
+        self._marks.replace(first, stop, [len(piece.marks) for piece in pieces.values()])
+        self._first_changed = min(self._first_changed, first)
 
-    def _fetch(self, first: int, stop: int) -> list[Piece]:
-        pieces = self._pieces[first:stop]
-        if missing := [piece for piece in pieces if isinstance(piece, int) and piece not in self._loaded]:
+    def _fetch(self, first: int, stop: int) -> Sequence[int]:
+        numbers = self._numbers[first:stop]
+        if missing := [number for number in numbers if number >= 0 and number not in self._loaded]:
             self._loaded.update((number, (text, marks)) for number, text, marks in self._load(missing))
-        return pieces
+        return numbers
 
     def _texts(self, first: int, stop: int) -> list[str]:
-        pieces = self._fetch(first, stop)
-        return [self._loaded[piece][0] if isinstance(piece, int) else piece.text for piece in pieces]
+        return [
+            (self._unstored if number < 0 else self._loaded)[number][0] for number in self._fetch(first, stop)
+        ]
 
-    def _passages(self, first: int, stop: int) -> Iterator[Passage]:
-        for piece in self._fetch(first, stop):
-            if isinstance(piece, int):
-                text, marks = self._loaded[piece]
-                yield Passage(text, unpack_marks(marks))
-            else:
-                yield piece
-
-
-def _identity(piece: Piece) -> int:
-    return piece if isinstance(piece, int) else -id(piece)
+    def _passage(self, first: int, stop: int) -> Passage:
+        return join(
+            self._unstored[number]
+            if number < 0
+            else Passage(self._loaded[number][0], unpack_marks(self._loaded[number][1]))
+            for number in self._fetch(first, stop)
+        )
 
 
-def _assign(written: dict[int, Passage], number: int, passage: Passage) -> int:
-    written[number] = passage
-    return number
+def _little_endian(values: "array[int]") -> "array[int]":
+    if sys.byteorder == "big":
+        values.byteswap()
+    return values

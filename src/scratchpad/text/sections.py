@@ -7,6 +7,7 @@ part of that quote or list: it neither starts a section nor ends one.
 import re
 from collections.abc import Callable
 from typing import NamedTuple
+from unicodedata import normalize
 
 from scratchpad.errors import InvalidInputError, NotFoundError
 from scratchpad.text.lines import Replacement, line_end_at, with_line_ends, without_line_end
@@ -111,9 +112,15 @@ def _matching(headings: list[Heading], name: str) -> list[Heading]:
         raise InvalidInputError("A section's name is one line: its heading, such as 'Plan' or '## Plan'.")
     if _MARKS.match(name):
         level, title, *_ = outline(name)[0]
-        if marked := [heading for heading in headings if heading.text == title and heading.level == level]:
+        if marked := [
+            heading for heading in headings if _is_named(heading, title) and heading.level == level
+        ]:
             return marked
-    return [heading for heading in headings if heading.text == name]
+    return [heading for heading in headings if _is_named(heading, name)]
+
+
+def _is_named(heading: Heading, name: str) -> bool:
+    return normalize("NFC", heading.text) == normalize("NFC", name)
 
 
 def _missing_message(text: str, headings: list[Heading], name: str) -> str:
@@ -153,7 +160,7 @@ def _split_margins(body: str) -> tuple[str, str, str]:
 def _without_heading(new_text: str, heading: Heading) -> str:
     """What follows `heading` if the new text starts with it, else all of the new text."""
     for first, nested in scan_headings(new_text):
-        repeated = not nested and (first.level, first.text) == (heading.level, heading.text)
+        repeated = not nested and first.level <= heading.level and _is_named(first, heading.text)
         if repeated and not new_text[: first.start].strip(_BLANK):
             return new_text[first.body_start :]
         break

@@ -74,6 +74,8 @@ class Tool:
     open_world: bool = False
     repeatable: bool = True
     """False if the function has effects outside the store, so that it cannot run inside one transaction."""
+    lengthy: bool = False
+    """True if a call may read the whole store."""
     meta: dict[str, Any] | None = None
     error_prefix: str = ""
     """What the tool's callers expect a refusal to start with."""

@@ -52,8 +52,8 @@ def is_ours(entry: object) -> bool:
 
 def build(client: Client, choices: Choices, old: Entry) -> tuple[Entry, list[str]]:
     """The entry, with all that the user added to the old one; and what is left for them to do."""
-    command, *arguments = [*launchers.for_server(), "serve", *choices.arguments()]
-    entry: Entry = {"command": command, "args": arguments}
+    words = [*launchers.for_server(), "serve", *choices.arguments()]
+    entry: Entry = {"command": words[0], "args": words[1:]}
     entry |= {key: value for key, value in {**client.defaults, **old}.items() if key not in entry}
     env, forwarded = dict(old.get("env", {})), list(old.get(client.forwarding_key or "", []))
     advice = _carry_settings(client, env, forwarded)

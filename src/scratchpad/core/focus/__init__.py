@@ -14,11 +14,8 @@ from scratchpad.errors import ConflictError, InvalidInputError, LimitError, NotF
 from scratchpad.text.focus import edits, layout
 from scratchpad.text.focus.document import Document
 
-__all__ = ["CALLS_PER_MINUTE", "NOTE_CHARS", "PAD", "TASK_CHARS", "Entered", "Focus", "Saved"]
+__all__ = ["PAD", "Entered", "Focus", "Saved"]
 
-NOTE_CHARS = 500
-TASK_CHARS = 200
-CALLS_PER_MINUTE = 60
 DEFAULT_TYPE = "idea"
 DEFAULT_PRIORITY = "medium"
 
@@ -38,18 +35,19 @@ class Entered(NamedTuple):
 class Focus:
     """One tenant's focus file. With `if_version`, a change is refused unless its pad is at that version."""
 
-    def __init__(self, home: FileHome | PadHome, clock: Callable[[], int]) -> None:
+    def __init__(self, home: FileHome | PadHome, pads: Scratchpad) -> None:
         self._home = home
-        self._clock = clock
+        self._clock = pads.now_ms
+        self._limits = pads.caller.limits
 
     @classmethod
     def on_disk(cls, pads: Scratchpad, path: Path | None = None) -> Self:
-        return cls(FileHome(pads, path or disk.usual_path()), pads.now_ms)
+        return cls(FileHome(pads, path or disk.usual_path()), pads)
 
     @classmethod
     def in_pad(cls, pads: Scratchpad) -> Self:
         """For a caller who has no business with this machine's files."""
-        return cls(PadHome(pads), pads.now_ms)
+        return cls(PadHome(pads), pads)
 
     @property
     def place(self) -> str:
@@ -70,7 +68,9 @@ class Focus:
         return self._required(self._home.read())
 
     def set_task(self, task: str, if_version: int | None = None) -> Entered:
-        return self._enter(edits.set_focus, _one_line(task, "task", TASK_CHARS), if_version)
+        return self._enter(
+            edits.set_focus, _one_line(task, "task", self._limits.focus_task_chars), if_version
+        )
 
     def log(
         self,
@@ -82,22 +82,22 @@ class Focus:
         """`kind` and `priority` are keys of the layout's `TYPES` and `PRIORITIES`."""
         return self._enter(
             lambda document, text, now: edits.log_interruption(document, text, kind, priority, now),
-            _one_line(note, "note", NOTE_CHARS),
+            self._note(note),
             if_version,
         )
 
     def review_later(self, note: str, if_version: int | None = None) -> Entered:
         return self._enter(
             lambda document, text, _: edits.add_review(document, text),
-            _one_line(note, "note", NOTE_CHARS),
+            self._note(note),
             if_version,
         )
 
     def complete(self, note: str, if_version: int | None = None) -> Entered:
-        return self._enter(edits.complete, _one_line(note, "note", NOTE_CHARS), if_version)
+        return self._enter(edits.complete, self._note(note), if_version)
 
     def archive(self, note: str, if_version: int | None = None) -> Entered:
-        return self._enter(edits.archive, _one_line(note, "note", NOTE_CHARS), if_version)
+        return self._enter(edits.archive, self._note(note), if_version)
 
     def _enter(
         self,
@@ -113,15 +113,18 @@ class Focus:
             closed = edit(document, text, now)
             edits.update_statistics(document, now)
             new = str(document)
-            if len(new.encode()) > disk.MOST_BYTES:
+            if len(new.encode()) > self._limits.focus_bytes:
                 raise LimitError(
-                    f"{self.place} would pass the limit of {disk.MOST_BYTES:,} bytes. "
+                    f"{self.place} would pass the limit of {self._limits.focus_bytes:,} bytes. "
                     "Nothing was changed. Move old entries elsewhere."
                 )
             return new
 
         saved = self._home.save(change, if_version)
         return Entered(text, now, saved, closed)
+
+    def _note(self, text: str) -> str:
+        return _one_line(text, "note", self._limits.focus_note_chars)
 
     def _required(self, text: str | None) -> str:
         if text is None:

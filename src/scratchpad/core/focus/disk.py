@@ -6,9 +6,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from scratchpad.errors import ForbiddenError, InvalidInputError, LimitError, StoreBusyError, StoreError
-from scratchpad.model import MIB
+from scratchpad.model import Limits
 
-MOST_BYTES = MIB
+MOST_BYTES = Limits().focus_bytes
 
 
 def usual_path() -> Path:
@@ -24,7 +24,7 @@ def exists(path: Path) -> bool:
         return path.exists()
 
 
-def read(path: Path) -> str | None:
+def read(path: Path, most_bytes: int = MOST_BYTES) -> str | None:
     """The exact text, with any BOM and CRLF, or None if there is no file."""
     with _explained(path):
         if not path.exists():
@@ -32,10 +32,10 @@ def read(path: Path) -> str | None:
         if not path.is_file():
             raise InvalidInputError(f"{path} is not a regular file. Move it out of the way.")
         with path.open("rb") as file:
-            data = file.read(MOST_BYTES + 1)
-    if len(data) > MOST_BYTES:
+            data = file.read(most_bytes + 1)
+    if len(data) > most_bytes:
         raise LimitError(
-            f"{path} is over the limit of {MOST_BYTES:,} bytes. "
+            f"{path} is over the limit of {most_bytes:,} bytes. "
             "It was left alone. Move old entries elsewhere."
         )
     try:
@@ -67,7 +67,7 @@ def locked(path: Path, wait_seconds: float) -> Iterator[None]:
         yield
 
 
-def replace(path: Path, old: str | None, new: str) -> bool:
+def replace(path: Path, old: str | None, new: str, most_bytes: int = MOST_BYTES) -> bool:
     """Swap in the new text, whole and durably, while `locked`. False if the file no longer holds `old`."""
     with _explained(path):
         target, draft = _target(path), _beside(path, "new")
@@ -79,7 +79,7 @@ def replace(path: Path, old: str | None, new: str) -> bool:
                 file.write(new.encode())
                 file.flush()
                 os.fsync(file.fileno())
-            if read(path) != old:  # A person's editor takes no lock.
+            if read(path, most_bytes) != old:  # A person's editor takes no lock.
                 return False
             draft.replace(target)
         finally:

@@ -57,18 +57,19 @@ class FileHome:
     def __init__(self, pads: Scratchpad, path: Path) -> None:
         self._pads = pads.view(mirror_of=str(path))
         self._path = path
+        self._most_bytes = pads.caller.limits.focus_bytes
         self.place = str(path)
 
     def exists(self) -> bool:
         return disk.exists(self._path)
 
     def read(self) -> str | None:
-        text = disk.read(self._path)
+        text = disk.read(self._path, self._most_bytes)
         if text is not None and not self._pads.caller.read_only:
             try:
                 if not self._pads.handle.read(_is_mirrored, text):
                     with disk.locked(self._path, self._pads.caller.limits.lock_wait_seconds):
-                        self._mirror_hand_edits(disk.read(self._path))
+                        self._mirror_hand_edits(disk.read(self._path, self._most_bytes))
             except ScratchpadError as error:
                 logger.warning("%s was not mirrored: %s", self._path, error)
         return text
@@ -81,7 +82,7 @@ class FileHome:
         notes: list[str] = []
         with disk.locked(self._path, self._pads.caller.limits.lock_wait_seconds):
             for _ in range(_ATTEMPTS):
-                old = disk.read(self._path)
+                old = disk.read(self._path, self._most_bytes)
                 new = change(old)
                 trouble = None
                 try:
@@ -92,7 +93,7 @@ class FileHome:
                     trouble = error
                 if if_version is not None:
                     self._pads.handle.read(_require_version, if_version)
-                if disk.replace(self._path, old, new):
+                if disk.replace(self._path, old, new, self._most_bytes):
                     return self._unmirrored(trouble, notes) if trouble else self._mirror(new, notes)
         raise ConflictError(f"Another program keeps changing {self._path}. Nothing was changed. Retry.")
 

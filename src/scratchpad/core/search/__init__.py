@@ -5,7 +5,7 @@ from typing import get_args
 from scratchpad.core import checks, indexing
 from scratchpad.core.handle import Handle
 from scratchpad.core.search.pages import Request
-from scratchpad.errors import InvalidInputError, LimitError
+from scratchpad.errors import InvalidInputError
 from scratchpad.model import Hit, Limits, Page, SearchMode
 from scratchpad.text.tokens import Budget
 
@@ -49,13 +49,7 @@ def _check(request: Request, limits: Limits) -> None:
         raise InvalidInputError(
             f"There is no mode {checks.quoted(request.mode)}. Use ranked, literal or regex."
         )
-    if len(query) > limits.query_chars:
-        raise LimitError(
-            f"The query has {len(query):,} characters; the limit is {limits.query_chars:,}. Shorten it."
-        )
-    if not (query.strip() if request.mode == "ranked" else query):
-        raise InvalidInputError("The query is empty. Give words, a string or a regex to look for.")
-    checks.storable(query, "The query")
+    checks.query(query.strip() if request.mode == "ranked" else query, limits)
     checks.at_least(1, limit=request.limit)
     if not 0 <= request.context_lines <= MOST_CONTEXT_LINES:
         raise InvalidInputError(

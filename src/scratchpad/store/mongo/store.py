@@ -33,6 +33,8 @@ _DURABLE = WriteConcern("majority", j=True, wtimeout=10_000)
 
 
 class MongoStore:
+    is_local = False
+
     def __init__(self, url: str, *, lock_wait_seconds: float, read_only: bool = False) -> None:
         self._place = urls.without_secrets(url)
         self._lock_wait_seconds = lock_wait_seconds
@@ -63,11 +65,16 @@ class MongoStore:
             return body(MongoTransaction(self._collections, session, tenant))
 
     def write(
-        self, tenant: str, body: Callable[[MongoTransaction], Result], *, optional: bool = False
+        self,
+        tenant: str,
+        body: Callable[[MongoTransaction], Result],
+        *,
+        optional: bool = False,
+        wait: bool = True,
     ) -> Result:
         if self._read_only:
             raise failures.read_only(self._place)
-        deadline = time.monotonic() + (0 if optional else self._lock_wait_seconds)
+        deadline = time.monotonic() + (self._lock_wait_seconds if wait and not optional else 0)
         with self._writers.take(deadline, tenant):
             next_check = time.monotonic() + _ORPHAN_CHECK_SECONDS
             pause_seconds = _FIRST_PAUSE_SECONDS

@@ -64,6 +64,8 @@ class PostgresTransaction(SqlRows):
 
 
 class PostgresStore:
+    is_local = False
+
     def __init__(self, url: str, *, lock_wait_seconds: float, read_only: bool = False) -> None:
         self._pool = Pool(url, lock_wait_seconds)
         self._place = self._pool.place
@@ -84,11 +86,16 @@ class PostgresStore:
             return body(PostgresTransaction(db, schema.digest(tenant)))
 
     def write(
-        self, tenant: str, body: Callable[[PostgresTransaction], Result], *, optional: bool = False
+        self,
+        tenant: str,
+        body: Callable[[PostgresTransaction], Result],
+        *,
+        optional: bool = False,
+        wait: bool = True,
     ) -> Result:
         if self._read_only:
             raise failures.read_only(self._place)
-        deadline = time.monotonic() + (0 if optional else self._lock_wait_seconds)
+        deadline = time.monotonic() + (self._lock_wait_seconds if wait and not optional else 0)
         digest = schema.digest(tenant)
         with self._writers.take(deadline, tenant):
             begin = _BEGIN_WRITE.format(

@@ -1,6 +1,7 @@
 """Making, recognising and migrating a store's file."""
 
 import os
+import shlex
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing
@@ -40,7 +41,8 @@ def stored_format(db: sqlite3.Connection, path: Path) -> int:
     if application != APPLICATION_ID and (application or version or objects):
         raise StoreError(
             f"{path} is another program's database, and was left as it is. "
-            "Unset SCRATCHPAD_DB_PATH, or give --db-path a file of its own."
+            "Unset SCRATCHPAD_DB_PATH, or give --db-path a file of its own. "
+            f"If it is an older scratchpad server's, then run: scratchpad import {shlex.quote(str(path))}"
         )
     if version > current_format():
         raise newer_format(path, version, current_format())

@@ -64,13 +64,15 @@ class SqliteTransaction(SqlRows):
         chunks = self.db.execute(
             """SELECT row - (number << :shift) FROM term_tenants, term_tokens
             WHERE tenant = :tenant AND row >= number << :shift AND row < (number + 1) << :shift""",
-            {"tenant": self.tenant, "shift": terms._TENANT_SHIFT},
+            {"tenant": self.tenant, "shift": terms.TENANT_SHIFT},
         )
         self.terms.replace({chunk: {} for (chunk,) in chunks})
         self.db.execute("DELETE FROM term_tenants WHERE tenant = ?", (self.tenant,))
 
 
 class SqliteStore:
+    is_local = True
+
     def __init__(self, path: Path, *, lock_wait_seconds: float, read_only: bool = False) -> None:
         self.path = path
         self._lock_wait_seconds = lock_wait_seconds
@@ -94,11 +96,16 @@ class SqliteStore:
             return body(SqliteTransaction(db, tenant))
 
     def write(
-        self, tenant: str, body: Callable[[SqliteTransaction], Result], *, optional: bool = False
+        self,
+        tenant: str,
+        body: Callable[[SqliteTransaction], Result],
+        *,
+        optional: bool = False,
+        wait: bool = True,
     ) -> Result:
         if self._read_only:
             raise read_only(self.path)
-        wait_seconds = 0 if optional else self._lock_wait_seconds
+        wait_seconds = self._lock_wait_seconds if wait and not optional else 0
         deadline = time.monotonic() + wait_seconds
         if not self._writer.acquire(timeout=wait_seconds):
             raise busy(self.path)

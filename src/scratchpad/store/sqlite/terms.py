@@ -21,7 +21,7 @@ SCHEMA = (
     "CREATE VIRTUAL TABLE term_instances USING fts5vocab(terms, instance)",
 )
 
-_TENANT_SHIFT = 44
+TENANT_SHIFT = 44
 
 
 class SqliteTerms:
@@ -38,7 +38,7 @@ class SqliteTerms:
                 db.execute("INSERT INTO term_tenants (tenant) VALUES (?)", (self._tenant,)).lastrowid or 0
             )
         for chunk in sorted(chunks):
-            row = self._number << _TENANT_SHIFT | chunk
+            row = self._number << TENANT_SHIFT | chunk
             if old := db.execute("SELECT tokens FROM term_tokens WHERE row = ?", (row,)).fetchone():
                 tokens = zlib.decompress(old[0]).decode()
                 db.execute("INSERT INTO terms (terms, rowid, tokens) VALUES ('delete', ?, ?)", (row, tokens))
@@ -57,7 +57,7 @@ class SqliteTerms:
         rows = self._db.execute(
             "SELECT term, json_group_array(doc - ?) FROM term_instances "
             "WHERE term >= ? AND term <= ? GROUP BY term",
-            (self._number << _TENANT_SHIFT, *self._token_range(term)),
+            (self._number << TENANT_SHIFT, *self._token_range(term)),
         )
         return [Postings(int(token.rpartition("·")[2]), json.loads(chunks)) for token, chunks in rows]
 

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Iterator
 
-from scratchpad.core import briefing, briefing_text, leases
+from scratchpad.core import briefing_text, leases
 from scratchpad.model import Change
 from scratchpad.text.lines import count_lines
 from scratchpad.text.times import age
@@ -78,4 +78,4 @@ def pad_claim(call: Call, path: str, ttl_seconds: int = leases.DEFAULT_SECONDS, 
 @tool(Effect.READS)
 def pad_resume(call: Call, path: str = "", max_tokens: int = briefing_text.DEFAULT_TOKENS) -> str:
     """Get your bearings: open checklist items, claims, recent pads and a pad_changes cursor."""
-    return briefing_text.render(briefing.gather(call.pads.handle, path), call.budget(max_tokens))
+    return briefing_text.render(call.pads.briefing(path), call.budget(max_tokens))

@@ -10,7 +10,7 @@ _PAGE_PADS = 200
 _PAGE_VERSIONS = 50
 
 
-@tool(Effect.READS)
+@tool(Effect.READS, lengthy=True)
 def pad_search(
     call: Call,
     query: str,
@@ -35,6 +35,8 @@ def pad_search(
         budget=room(call.budget(), ""),
         cursor=cursor,
     )
+    if not (hits or cursor) and path and not call.pads.list(path, limit=1, all_projects=all_projects):
+        return _nothing_under(call, path)
     lines = []
     for hit in hits:
         lines += [
@@ -50,7 +52,7 @@ def pad_list(call: Call, path: str = "", cursor: str | None = None) -> str:
     after = cursors.unseal_text(f"list {path}", cursor) if cursor else None
     found = call.pads.list(path, after=after, limit=_PAGE_PADS + 1)
     if not found:
-        return f"No pads under {path}." if path else f"No pads in project {call.pads.caller.project}."
+        return _nothing_under(call, path)
     now_ms = call.pads.now_ms()
     # The cursor spells out a path, at two characters a byte.
     budget = room(call.budget(), 2 * "x" * max(len(pad.path.encode()) for pad in found))
@@ -59,6 +61,11 @@ def pad_list(call: Call, path: str = "", cursor: str | None = None) -> str:
         cursors.seal_text(f"list {path}", found[len(lines) - 1].path) if len(lines) < len(found) else None
     )
     return "\n".join(lines) + more(cursor)
+
+
+def _nothing_under(call: Call, path: str) -> str:
+    project, prefix = call.pads.caller.prefix(path)
+    return f"No pads {f'under {prefix} ' if prefix else ''}in project {project}."
 
 
 def _pad_line(pad: Pad, now_ms: int) -> str:

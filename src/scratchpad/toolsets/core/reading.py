@@ -2,7 +2,7 @@
 
 from scratchpad import Scratchpad
 from scratchpad.core import checks, cursors
-from scratchpad.errors import VersionGoneError
+from scratchpad.errors import InvalidInputError, VersionGoneError
 from scratchpad.model import Excerpt
 from scratchpad.text.diff import format_hunks
 from scratchpad.text.revision import without_ended_line
@@ -13,6 +13,7 @@ from scratchpad.toolsets.kit import Call, Effect, tool
 
 # Cursors into an outline or a diff start with these letters, which no cursor into text does.
 _OUTLINE, _CHANGES = "o", "s"
+_LEAST_TOKENS = 5
 
 
 @tool(Effect.READS)
@@ -44,7 +45,13 @@ def pad_read(
         }
     )
     checks.at_least(0, since_version=since_version)
-    pads, budget = call.pads, room(call.budget(max_tokens), path)
+    pads, budget = (
+        call.pads,
+        room(call.budget(max_tokens), call.pads.caller.show(*call.pads.caller.address(path))),
+    )
+    if max_tokens and budget.tokens < _LEAST_TOKENS:
+        least = max_tokens + _LEAST_TOKENS - budget.tokens
+        raise InvalidInputError(f"max_tokens leaves no room for text after the header. Give {least} or more.")
     if cursor and cursor.startswith(_OUTLINE):
         return _outline(pads, path, budget, *cursors.unseal(_purpose(pads, path), cursor[1:], 2))
     if cursor and cursor.startswith(_CHANGES):
@@ -87,7 +94,7 @@ def _changes(
     pads: Scratchpad, path: str, budget: Budget, since: int, version: int | None, offset: int = 0
 ) -> str:
     try:
-        diff = pads.diff(path, since, version)
+        diff = pads.since(path, since, version=version)
     except VersionGoneError:
         remark = f" (v{since} is no longer kept)"
         return _text(pads.read(path, version=version, budget=budget.less(remark)), remark)

@@ -6,17 +6,14 @@ from typing import Any
 
 from scratchpad import Scratchpad
 from scratchpad.core import operations, quotas
-from scratchpad.model import MIB
-from scratchpad.toolsets.files.replies import reply
+from scratchpad.toolsets.json_replies import reply
 from scratchpad.toolsets.kit import Call, Effect, Tool, tool
-
-FILE_BYTES = MIB
 
 
 def in_area(call: Call, agent_id: str) -> Scratchpad:
     """The store as that agent sees it: its own files and logs, and nothing else."""
     caller = call.pads.caller.in_area(agent_id)
-    limits = caller.limits._replace(pad_bytes=min(caller.limits.pad_bytes, FILE_BYTES))
+    limits = caller.limits._replace(pad_bytes=min(caller.limits.pad_bytes, caller.limits.file_bytes))
     return Scratchpad(call.pads.handle._replace(caller=caller._replace(limits=limits)))
 
 

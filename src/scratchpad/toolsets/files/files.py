@@ -7,7 +7,7 @@ from scratchpad.core import areas, checks, context, cursors
 from scratchpad.core.logs import Log
 from scratchpad.model import Pad
 from scratchpad.toolsets.files.areas import in_area
-from scratchpad.toolsets.files.replies import largest_page, reply
+from scratchpad.toolsets.json_replies import largest_page, reply
 from scratchpad.toolsets.kit import Call, Effect, tool
 
 _CONTEXT_LINES = 2

@@ -7,7 +7,7 @@ from scratchpad.core import checks
 from scratchpad.core.logs import Entry
 from scratchpad.text.tokens import byte_size
 from scratchpad.toolsets.files.areas import in_area
-from scratchpad.toolsets.files.replies import largest_page, reply
+from scratchpad.toolsets.json_replies import largest_page, reply
 from scratchpad.toolsets.kit import Call, Effect, tool
 
 _PAGE_ENTRIES = 100

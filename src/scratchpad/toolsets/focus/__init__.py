@@ -1,18 +1,17 @@
 """A Markdown file that keeps a person on one task, shared between them and their assistant."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from functools import wraps
+from functools import cache, wraps
 from typing import Any
 
-from scratchpad.core.focus import CALLS_PER_MINUTE
 from scratchpad.core.rates import RateLimiter
-from scratchpad.errors import ScratchpadError
 from scratchpad.toolsets.focus import tools
 from scratchpad.toolsets.kit import Call, Tool, Toolset
 
 
 def toolset() -> Toolset:
-    limiter = RateLimiter(CALLS_PER_MINUTE)
+    limiter = cache(RateLimiter)
     every = [
         tools.scratchpad_create,
         tools.scratchpad_get_path,
@@ -26,12 +25,13 @@ def toolset() -> Toolset:
     return Toolset([_guarded(tool, limiter) for tool in every])
 
 
-def _guarded(tool: Tool, limiter: RateLimiter) -> Tool:
+def _guarded(tool: Tool, limiter: Callable[[int], RateLimiter]) -> Tool:
     """Count the call, and give a refusal the prefix that this toolset's callers look for."""
 
     @wraps(tool.function)
     def function(call: Call, **arguments: Any) -> Any:
-        limiter.admit(call.pads.caller.tenant, call.pads.now_ms())
+        caller = call.pads.caller
+        limiter(caller.limits.focus_calls_per_minute).admit(caller.tenant, call.pads.now_ms())
         return tool.function(call, **arguments)
 
     return replace(tool, function=function, error_prefix="❌ Error: ")

@@ -9,19 +9,18 @@ from scratchpad.core.checks import quoted
 from scratchpad.core.focus import (
     DEFAULT_PRIORITY,
     DEFAULT_TYPE,
-    NOTE_CHARS,
     PAD,
-    TASK_CHARS,
     Entered,
     Focus,
     Saved,
 )
+from scratchpad.model import Limits
 from scratchpad.text.focus.layout import PRIORITIES, TYPES, time_text
 from scratchpad.toolsets.kit import Call, Effect, tool
 
 # These only inform the schema. The core checks lengths, and an unknown choice gives way to the default.
-Note = Annotated[str, Field(json_schema_extra={"maxLength": NOTE_CHARS})]
-Task = Annotated[str, Field(json_schema_extra={"maxLength": TASK_CHARS})]
+Note = Annotated[str, Field(json_schema_extra={"maxLength": Limits().focus_note_chars})]
+Task = Annotated[str, Field(json_schema_extra={"maxLength": Limits().focus_task_chars})]
 Type = Annotated[str, Field(json_schema_extra={"enum": [*TYPES], "default": DEFAULT_TYPE})]
 Priority = Annotated[str, Field(json_schema_extra={"enum": [*PRIORITIES], "default": DEFAULT_PRIORITY})]
 

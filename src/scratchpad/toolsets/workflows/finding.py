@@ -8,7 +8,7 @@ from pydantic import Field
 
 from scratchpad import Scratchpad
 from scratchpad.core import checks, cursors
-from scratchpad.core.finding import Found, check_query
+from scratchpad.core.finding import Found
 from scratchpad.errors import InvalidInputError
 from scratchpad.model import Hit
 from scratchpad.text.tokens import Budget
@@ -75,7 +75,7 @@ def search_workflows(
     return listing("results", results, budget, fields)
 
 
-@tool(Effect.READS, "search-scratchpads")
+@tool(Effect.READS, "search-scratchpads", lengthy=True)
 def search_scratchpads(
     call: Call,
     query: str,
@@ -97,7 +97,7 @@ def search_scratchpads(
     """Find the scratchpads that best answer some words or a question, in one workflow or in all."""
     from scratchpad.text.keywords import keywords, segmented
 
-    check_query(query, call.pads.caller.limits)
+    checks.query(query, call.pads.caller.limits)
     budget, purpose = call.budget(), repr(("scratchpads", query, workflow_id, useJieba))
     start, room, words = position(purpose, cursor, offset), share(budget, 4), segmented(query, useJieba)
     most_chars = max_content_chars or (_RESULT_PREVIEW_CHARS if preview_mode else _RESULT_CHARS)

@@ -9,15 +9,13 @@ from pydantic import Field
 from scratchpad import Scratchpad
 from scratchpad.core.checks import quoted
 from scratchpad.errors import InvalidInputError, NotFoundError
-from scratchpad.model import MIB, Pad, Space
+from scratchpad.model import Pad, Space
 from scratchpad.text.times import iso_time
 from scratchpad.text.tokens import Budget
 from scratchpad.toolsets.kit import Call
 from scratchpad.toolsets.workflows.fitting import fitting_items, fitting_text, share
 
 SEPARATOR = "\n\n---\n<!--- block start --->\n"
-PAD_BYTES = MIB
-WORKFLOW_PADS = 50
 
 Json = dict[str, Any]
 Positive = Annotated[int, Field(ge=1)]
@@ -32,8 +30,8 @@ def limited(call: Call) -> Scratchpad:
     limits = call.pads.caller.limits
     return call.pads.view(
         limits=limits._replace(
-            pad_bytes=min(limits.pad_bytes, PAD_BYTES),
-            space_pads=min(limits.space_pads or WORKFLOW_PADS, WORKFLOW_PADS),
+            pad_bytes=min(limits.pad_bytes, limits.workflow_pad_bytes),
+            space_pads=min(limits.space_pads or limits.workflow_pads, limits.workflow_pads),
         )
     )
 

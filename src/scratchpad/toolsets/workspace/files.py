@@ -3,7 +3,7 @@
 from scratchpad.core import cursors
 from scratchpad.core.checks import quoted
 from scratchpad.errors import InvalidInputError
-from scratchpad.toolsets.files.replies import largest_page, reply
+from scratchpad.toolsets.json_replies import largest_page, reply
 from scratchpad.toolsets.kit import Call, Effect, tool
 from scratchpad.toolsets.workspace.requests import which, workspaces
 
