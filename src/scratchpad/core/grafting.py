@@ -113,8 +113,8 @@ def difference(old: Passage, new: Passage) -> list[Splice]:
 
 def _store_step(session: Session, row: PadRow, step: Step) -> PadRow:
     seq = session.next_seq()
-    where = step.address.project, step.address.path
-    change = ChangeRow(seq, row.number, step.version, step.action, *where, *step[3:9], len(step.undo))
+    version, action, address, *described, undo = step
+    change = ChangeRow._make([seq, row.number, version, action, *address, *described, len(undo)])
     session.tx.put(CHANGES, change)
     if step.undo:
         session.tx.put(UNDOS, UndoRow(row.number, step.version, step.undo))

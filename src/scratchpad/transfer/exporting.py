@@ -54,7 +54,8 @@ class _Export:
         has_manifest = (root / manifest.NAME).exists()
         self._has_run_here = has_manifest or self._draft.exists()
         lines = (line for line, _ in manifest.read(root)) if has_manifest else ()
-        self._own = {p.file: p.text.digest for p in lines if isinstance(p, manifest.PadLine) and p.file}
+        pads = (line for line in lines if isinstance(line, manifest.PadLine))
+        self._own = {pad.file: (pad.id, pad.text.digest) for pad in pads if pad.file}
 
     def run(self) -> Exported:
         self._draft.unlink(missing_ok=True)
@@ -104,7 +105,7 @@ class _Export:
         if pad.passage is not None:
             user = [] if tenant == OWNER else [f"@{tenant}"]
             segments = [*user, pad.address.project, *pad.address.path.split("/")]
-            name = self._names.take(segments, partial(self._fits_file, pad.text.digest))
+            name = self._names.take(segments, partial(self._fits_file, pad))
             if self._digest(name) != pad.text.digest:
                 self._write(name, pad.passage.text)
             self._counts["pads"] += 1
@@ -118,16 +119,17 @@ class _Export:
         path = self._root / name
         return not path.is_symlink() and (path.is_dir() or not path.exists())
 
-    def _fits_file(self, digest: str, name: str) -> bool:
+    def _fits_file(self, pad: records.Pad, name: str) -> bool:
         if not os.path.lexists(self._root / name):
             return True
-        found = self._digest(name)
+        found, (owner, written) = self._digest(name), self._own.get(name, (None, None))
         # An interrupted run, or an edit that has been imported, leaves a file that is already right.
-        if found and (found == self._own.get(name) or (found == digest and self._has_run_here)):
+        if found == pad.text.digest and self._has_run_here:
             return True
-        if found:
+        if found and found != written:
             self._notes.append(Note(name, "It was edited or is not ours, so it was left as it is."))
-        return False
+        # After an interruption, another pad's text in this file would pass for an edit by hand.
+        return (owner, written) == (pad.id, found)
 
     def _digest(self, name: str) -> str | None:
         path = manifest.file_in(self._root, name)
@@ -151,9 +153,11 @@ class _Export:
         self._counts["written"] += 1
 
     def _remove_stale_files(self) -> None:
-        for name, digest in self._own.items():
-            if name not in self._names and self._digest(name) == digest:
-                (self._root / name).unlink()
-                self._counts["removed"] += 1
-                with suppress(OSError):  # It stops at the first folder that is not empty.
-                    os.removedirs((self._root / name).parent)
+        for name, (_, digest) in self._own.items():
+            path, given = self._root / name, self._names.given_as(name)
+            if given == name or self._digest(name) != digest or (given and path.samefile(self._root / given)):
+                continue
+            path.unlink()
+            self._counts["removed"] += 1
+            with suppress(OSError):  # It stops at the first folder that is not empty.
+                os.removedirs(path.parent)

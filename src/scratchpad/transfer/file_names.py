@@ -27,10 +27,11 @@ class FileNames:
     def __init__(self, fits_folder: Callable[[str], bool]) -> None:
         self._fits_folder = fits_folder
         self._folders: dict[tuple[str, str], str] = {}
-        self._taken: set[str] = set()
+        self._taken: dict[str, str] = {}
 
-    def __contains__(self, path: str) -> bool:
-        return file_key(path) in self._taken
+    def given_as(self, path: str) -> str | None:
+        """The spelling in which this path has been given out, if it has."""
+        return self._taken.get(file_key(path))
 
     def take(self, segments: Sequence[str], fits: Callable[[str], bool]) -> str:
         folder = ""
@@ -43,8 +44,8 @@ class FileNames:
         return self._free(folder, segments[-1], fits)
 
     def _free(self, folder: str, segment: str, fits: Callable[[str], bool]) -> str:
-        path = next(p for name in _names(segment) if (p := folder + name) not in self and fits(p))
-        self._taken.add(file_key(path))
+        path = next(p for name in _names(segment) if not self.given_as(p := folder + name) and fits(p))
+        self._taken[file_key(path)] = path
         return path
 
 

@@ -35,7 +35,8 @@ def take(turn: Turn, record: records.Pad) -> Result:
     if text:
         # From text that both sides hold, the source's next change leads on from this side too.
         mine = row and lineage.stored(session, Thing(row.id, TEXT))
-        turn.took(Thing(record.id, TEXT), text.knowing(mine) if mine and mine.digest == text.digest else text)
+        shared = mine.known if mine and mine.digest == text.digest else frozenset()
+        turn.took(Thing(record.id, TEXT), text._replace(known=text.known | shared))
     if place:
         turn.took(Thing(record.id, PLACE), place)
     _seed_summary(turn, record)

@@ -49,10 +49,6 @@ def _add(turn: Turn, record: records.Space, theirs: Head) -> Result:
     session, row = turn.session, record.row
     if record.by_title:
         record = record._replace(row=row._replace(name=_free_name(session, row.project, row.title)))
-    elif not session.tx.get(SPACES, *_address(row)) and lineage.is_old_news(
-        session, Thing(row.id, SPACE), theirs
-    ):
-        return "unchanged"  # It became one with a space that has since moved.
     return "added" if _put(turn, record, theirs) else "unchanged"
 
 
