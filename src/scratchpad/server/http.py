@@ -89,8 +89,10 @@ class _Server(uvicorn.Server):
     def stopping_on_signals(self) -> Iterator[None]:
         loop = asyncio.get_running_loop()
 
-        def stop(*signalled: object) -> None:
-            self.force_exit, self.should_exit = self.should_exit, True
+        def stop(number: int, frame: object) -> None:
+            # A second Ctrl+C is impatience, but a supervisor may well send SIGTERM twice.
+            self.force_exit = self.should_exit and number == signal.SIGINT
+            self.should_exit = True
             loop.call_soon_threadsafe(self._on_stop)
 
         former = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
