@@ -6,6 +6,7 @@ import re
 from support.http_servers import as_user, http_server
 
 from scratchpad import Scratchpad
+from scratchpad.core import indexing
 from scratchpad.store.log_tables import OPERATIONS
 from scratchpad.store.tables import TABLES
 
@@ -108,8 +109,9 @@ def run(server, targets, user_for):
 
 
 def rows_of(pads, tenant):
-    while pads.view(tenant=tenant).maintain():
-        pass
+    view = pads.view(tenant=tenant)
+    while view.handle.read(indexing.backlog):  # Or the server's own indexing would change rows meanwhile.
+        view.maintain()
     tables = [table for table in TABLES if table is not OPERATIONS]  # Those counts are saved a moment late.
     return pads.handle.store.read(tenant, lambda tx: {table.name: tx.scan(table) for table in tables})
 
