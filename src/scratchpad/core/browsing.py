@@ -92,6 +92,13 @@ def list_spaces(session: Session, choice: Choice) -> Listing[Space]:
     return Listing([spaces.describe(session, row) for row in found.items], *found[1:])
 
 
+def last_changes(session: Session, listed: Sequence[Space]) -> dict[str, Change]:
+    """By the space's id, for those whose last change is still in the feed."""
+    rows = [row for space in listed if (row := session.tx.get(SPACES, space.project, space.name))]
+    changes = {row.seq: row for row in session.tx.get_many(CHANGES, (), [row.seq for row in rows])}
+    return {row.id: history.describe(session, changes[row.seq]) for row in rows if row.seq in changes}
+
+
 def list_pads(session: Session, choice: Choice, folder: str = "") -> Listing[Pad]:
     """With the `status` `deleted`, the pads that can be restored."""
     rows: list[PadRow] = []

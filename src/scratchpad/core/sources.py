@@ -8,12 +8,13 @@ from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.core.session import Session
 from scratchpad.errors import NotFoundError
 from scratchpad.model import Block
+from scratchpad.store.tables import PADS
 
 Result = TypeVar("Result")
 
 
 class Source:
-    """Good only inside `reading`. `pad` is the pad as it is now, whichever version is open."""
+    """Its text can be read only inside `reading`. `pad` is the pad as it is now, in any version."""
 
     def __init__(self, session: Session, path: str, version: int | None) -> None:
         checks.at_least(1, version=version)
@@ -47,6 +48,14 @@ class Source:
             counted = own
             blocks.append(Block(line, line + text.count("\n", own, stop - 1), mark.author, mark.at_ms))
         return text, blocks
+
+
+def moved_to(session: Session, path: str) -> str | None:
+    """Where the pad that last stood at `path` is now, if it was moved and none has taken its place."""
+    address = session.caller.address(path)
+    former = [] if lookup.live(session, address) else lookup.former(session, address)
+    row = session.tx.get(PADS, former[0].moved_to) if former and former[0].moved_to else None
+    return lookup.shown(session, row) if row and row.live and session.caller.sees(row.project) else None
 
 
 def reading(pads: Scratchpad, path: str, version: int | None, body: Callable[[Source], Result]) -> Result:

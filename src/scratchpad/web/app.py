@@ -22,7 +22,7 @@ from scratchpad.server.hosts import HostGuard
 from scratchpad.web import actions, documents, editing, lists
 from scratchpad.web.access import Access
 from scratchpad.web.live import Streams
-from scratchpad.web.visit import Visit, render
+from scratchpad.web.visit import Visit, assets_route, render
 from scratchpad.web.windows import Plans
 from scratchpad.web.wording import Wording
 
@@ -99,7 +99,7 @@ def create_app(pads: Scratchpad, access: Access, *, bound: str, allowed: Iterabl
             Route("/sign-out", _signed_in(_sign_out), methods=["POST"]),
             Route("/events", streams.respond),
             Route("/health", health),
-            Mount("/static", StaticFiles(packages=[("scratchpad.web", "static")])),
+            Mount(assets_route(), StaticFiles(packages=[("scratchpad.web", "static")])),
             Route("/{rest:path}", _signed_in(_no_such_page)),
         ],
         middleware=[
@@ -119,7 +119,8 @@ def _with_headers(app: ASGIApp) -> ASGIApp:
     async def wrapped(scope: Scope, receive: Receive, send: Send) -> None:
         async def sending(message: Message) -> None:
             if message["type"] == "http.response.start":
-                caching = "no-cache" if scope["path"].startswith("/static/") else "no-store"
+                is_asset = scope["path"].startswith(f"{assets_route()}/") and message["status"] < 400
+                caching = "max-age=31536000, immutable" if is_asset else "no-store"
                 MutableHeaders(scope=message).update({**_HEADERS, "Cache-Control": caching})
             await send(message)
 

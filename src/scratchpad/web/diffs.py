@@ -42,16 +42,25 @@ class Comparison(NamedTuple):
 
 def compare(pads: Scratchpad, path: str, old: int | None, new: int, page: int = 1) -> Comparison:
     diff = pads.diff(path, old, new)
+    hunks = list(map(_without_ended_line, diff.hunks))
     start = (page - 1) * _ROWS_A_PAGE
     rows = sources.reading(
         pads,
         path,
         new,
-        lambda source: list(islice(_rows(diff.hunks, source.rope), start, start + _ROWS_A_PAGE + 1)),
+        lambda source: list(islice(_rows(hunks, source.rope), start, start + _ROWS_A_PAGE + 1)),
     )
-    added = sum(count_lines(hunk.added) for hunk in diff.hunks)
-    removed = sum(count_lines(hunk.removed) for hunk in diff.hunks)
+    added = sum(count_lines(hunk.added) for hunk in hunks)
+    removed = sum(count_lines(hunk.removed) for hunk in hunks)
     return Comparison(diff.old_version, new, added, removed, rows[:_ROWS_A_PAGE], len(rows) > _ROWS_A_PAGE)
+
+
+def _without_ended_line(hunk: Hunk) -> Hunk:
+    """An append first ends the pad's last line, which to a reader is no change."""
+    first, _, rest = hunk.added.partition("\n")
+    if hunk.removed and rest and hunk.removed == first.removesuffix("\r"):
+        return Hunk(hunk.old_line + 1, hunk.new_line + 1, hunk.old_offset + len(hunk.removed), "", rest)
+    return hunk
 
 
 def _rows(hunks: list[Hunk], new: Rope) -> Iterator[Row]:

@@ -7,7 +7,7 @@ from itertools import accumulate, takewhile
 from typing import NamedTuple
 
 from markupsafe import Markup
-from starlette.responses import Response
+from starlette.responses import RedirectResponse, Response
 
 from scratchpad.core import sources
 from scratchpad.core.sources import Source
@@ -85,8 +85,15 @@ def _content(blocks: list[str], known: str = "") -> Content:
     return Content(Markup("".join(blocks[kept:])), kept, ".".join(prints[-_UNSETTLED_BLOCKS:]))
 
 
+def _following_a_move(visit: Visit, view: str) -> Response | None:
+    path = visit.pads.handle.read(sources.moved_to, visit.path)
+    return RedirectResponse(visit.url(view, path, **visit.request.query_params), 303) if path else None
+
+
 def pad(visit: Visit) -> Response:
     """With `since`, the version that a page shows, only the windows that it lacks are listed."""
+    if moved := _following_a_move(visit, "pads"):
+        return moved
     tenant, since = visit.pads.caller.tenant, visit.number("since")
 
     def show(source: Source) -> dict[str, object]:
@@ -111,6 +118,9 @@ def pad(visit: Visit) -> Response:
 
 
 def window(visit: Visit) -> Response:
+    if moved := _following_a_move(visit, "windows"):
+        return moved
+
     def show(source: Source) -> Content:
         plan, index = _plans(visit).of(visit.pads.caller.tenant, source), visit.required_number("index")
         if index >= len(plan):
@@ -133,6 +143,8 @@ def opening(visit: Visit, listed: Pad) -> Opening:
 
 
 def history(visit: Visit) -> Response:
+    if moved := _following_a_move(visit, "history"):
+        return moved
     source = sources.reading(visit.pads, visit.path, None, lambda source: source)
     changes = visit.pads.history(visit.path, before=visit.number("before", 1), limit=_VERSIONS_A_PAGE + 1)
     new, page = visit.number("to", 1) or source.version, visit.number("page", 1) or 1

@@ -24,6 +24,7 @@ def home(visit: Visit) -> Response:
     return visit.page(
         "home.html",
         spaces=spaces,
+        changes=read(browsing.last_changes, spaces.items),
         usages=[usage for name, usage in visit.pads.projects().items() if choice.project in ("", name)],
         workspaces=Workspaces(visit.pads.handle).among(spaces.items),
         recent=read(browsing.timeline, choice.project, "", None, 10).changes,

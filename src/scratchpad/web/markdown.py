@@ -4,11 +4,12 @@ Tags are written here from the parser's events, so raw HTML is only ever text. A
 """
 
 import re
+import time
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from html import escape
-from itertools import islice
+from itertools import dropwhile, islice, takewhile
 from typing import Any
 
 import nh3
@@ -25,7 +26,7 @@ MOST_EVENTS = 30_000
 """A few wide table rows can make this many. Such text is shown as it was written."""
 _MOST_DEPTH = 40
 _MOST_COLOURED_LINE_CHARS = 400
-"""Some lexers take quadratic time on a long line."""
+_COLOURING_SECONDS = 1
 
 _OPTIONS = (
     pyromark.Options.ENABLE_TABLES
@@ -36,6 +37,8 @@ _OPTIONS = (
 )
 _INLINE = {"Emphasis": "em", "Strong": "strong", "Strikethrough": "del"}
 _BARE_URL = re.compile(r"(https?://[!#-'*-;=?-Z_a-z~]*[\w/#=])", re.ASCII)
+_FOOTNOTE = re.compile(r"\[(\^[\w-]{1,50})\]")
+_FOOTNOTE_DEFINITION = re.compile(rf"^{_FOOTNOTE.pattern}:", re.MULTILINE)
 _FORMATTER: HtmlFormatter[str] = HtmlFormatter(nowrap=True)
 _CLEANER = nh3.Cleaner(
     tags={
@@ -61,9 +64,12 @@ def events(
     text: str, opening: str, is_first: bool, links: Mapping[str, str] | None = None
 ) -> Iterator[Event]:
     """Lines are counted from 0 at `text`, which follows `opening`. `links` are defined elsewhere."""
-    source = opening + (_with_fenced_front_matter(text) if is_first else text)
+    # The parser sees a footnote only if it has a definition, so those of other windows get stand-ins.
+    notes = {note for note in _FOOTNOTE.findall(text) if note.casefold() in links} if links else ()
+    stand_ins = "".join(f"[{note}]: -\n\n" for note in notes) + "***\n" * bool(notes)
+    source = stand_ins + opening + (_with_fenced_front_matter(text) if is_first else text)
     newlines = [match.start() for match in re.finditer(b"\n", source.encode())]
-    skipped = opening.count("\n")
+    skipped, first_byte = (stand_ins + opening).count("\n"), len(stand_ins.encode())
 
     def resolve(link: Any) -> tuple[str, str] | None:
         target = links.get(link["reference"].casefold()) if links else None
@@ -73,7 +79,7 @@ def events(
         source, options=_OPTIONS, merge_text=True, broken_link_callback=resolve if links else None
     )
     value: Any
-    for event, span in parsed:
+    for event, span in dropwhile(lambda each: each[1]["start"] < first_byte, parsed):
         kind, value = (event, None) if isinstance(event, str) else event.popitem()
         name = ""
         if kind in ("Start", "End"):
@@ -89,8 +95,10 @@ def _with_fenced_front_matter(text: str) -> str:
 
 
 def link_definitions(text: str) -> dict[str, str]:
+    """Targets by label. A footnote's label starts with `^`, and has none."""
     found = pyromark.reference_definitions(text, options=_OPTIONS) if "]:" in text else {}
-    return {label.casefold(): definition["dest"] for label, definition in found.items()}
+    footnotes = {note.casefold(): "" for note in _FOOTNOTE_DEFINITION.findall(text)}
+    return footnotes | {label.casefold(): definition["dest"] for label, definition in found.items()}
 
 
 def slug(heading: str) -> str:
@@ -121,11 +129,14 @@ def is_language(name: str) -> bool:
     return name in ("yml", "csv", "tsv", "log") or _lexer(name) is not None
 
 
-def _code(text: str, language: str) -> str:
-    lexer = _lexer(language) if language else None
-    colour = lexer and max(map(len, text.split("\n"))) <= _MOST_COLOURED_LINE_CHARS
-    html = pygments.highlight(text, lexer, _FORMATTER) if lexer and colour else escape(text)
-    return f'<pre tabindex="0"><code>{html}</code></pre>'
+def _coloured(text: str, language: str, deadline: float) -> str:
+    """Some lexers are slow on text that never closes a string or a comment. Such text goes plain."""
+    if time.monotonic() > deadline or max(map(len, text.split("\n"))) > _MOST_COLOURED_LINE_CHARS:
+        return escape(text)
+    if not language or not (lexer := _lexer(language)):
+        return escape(text)
+    tokens = list(takewhile(lambda _: time.monotonic() < deadline, lexer.get_tokens(text)))
+    return pygments.format(tokens, _FORMATTER) if time.monotonic() < deadline else escape(text)
 
 
 def _linked(text: str) -> str:
@@ -140,6 +151,7 @@ class _Writer:
         self._top_line = 0
         self._alignments: tuple[str, ...] = ()
         self._column = 0
+        self._deadline = time.monotonic() + _COLOURING_SECONDS
 
     def blocks(self, found: list[Event]) -> Iterator[tuple[int, str]]:
         html: list[str] = []
@@ -153,7 +165,7 @@ class _Writer:
                 html.append(self._leaf(kind, value, line))
             elif name in ("CodeBlock", "HtmlBlock"):
                 text = "".join(iter(lambda: next(stream)[2] or "", ""))
-                html.append(self._byline(line) + _verbatim(name, value, text))
+                html.append(self._byline(line) + self._verbatim(name, value, text))
             else:
                 start, end = self._tags(name, value, line) if len(self._closers) < _MOST_DEPTH else ("", "")
                 html.append(start)
@@ -225,9 +237,9 @@ class _Writer:
         target = escape("mailto:" * (link["link_type"] == "Email") + link["dest_url"])
         return f'<a{kind} href="{target}" title="{escape(link["title"]) or target}">', "</a>"
 
-
-def _verbatim(name: str, kind: Any, text: str) -> str:
-    if name == "HtmlBlock":
-        return f'<pre class="literal">{escape(text)}</pre>'
-    info = kind["Fenced"] if isinstance(kind, dict) else ""
-    return _code(text, re.split(r"[\s,{]", info[:40])[0].lower())
+    def _verbatim(self, name: str, kind: Any, text: str) -> str:
+        if name == "HtmlBlock":
+            return f'<pre class="literal">{escape(text)}</pre>'
+        info = kind["Fenced"] if isinstance(kind, dict) else ""
+        language = re.split(r"[\s,{]", info[:40])[0].lower()
+        return f'<pre tabindex="0"><code>{_coloured(text, language, self._deadline)}</code></pre>'

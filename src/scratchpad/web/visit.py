@@ -2,6 +2,8 @@
 
 import zlib
 from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -44,6 +46,13 @@ def _size(size_bytes: int) -> str:
     return f"{size_bytes / KIB:.1f} KB" if size_bytes < MIB else f"{size_bytes / MIB:.1f} MB"
 
 
+@cache
+def assets_route() -> str:
+    """It changes with the files, so a browser may keep them for good."""
+    assets = sorted(files("scratchpad.web").joinpath("static").iterdir(), key=str)
+    return f"/static/{zlib.crc32(b''.join(asset.read_bytes() for asset in assets if asset.is_file())):x}"
+
+
 TEMPLATES = Environment(
     loader=PackageLoader("scratchpad.web"),
     autoescape=True,
@@ -52,6 +61,7 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
+TEMPLATES.globals["assets"] = assets_route()
 TEMPLATES.filters.update(hue=hue, marked=_marked, size=_size, iso=iso_time)
 
 
@@ -97,7 +107,7 @@ class Visit:
     @property
     def project(self) -> str:
         """The project that a list is narrowed to, if any."""
-        return self.address(f"@{name}/").project if (name := self.text("project")) else ""
+        return self.pads.in_project(name).caller.project if (name := self.text("project")) else ""
 
     def choice(self) -> browsing.Choice:
         page_size = min(self.number("size", 1) or browsing.Choice().page_size, _MOST_PAGE_SIZE)

@@ -96,7 +96,7 @@ def _windows(source: Source, start: int, line: int, opening: str) -> Iterator[Wi
         text = text[: cut.end]
         key = f"{zlib.crc32((opening + text).encode()):x}"
         headings = [each._replace(line=line + each.line) for each in cut.headings]
-        links = markdown.link_definitions(text)
+        links = markdown.link_definitions(opening + text)
         yield Window(start, start + cut.end, line, count_lines(text), key, opening, headings, links)
         start, line, opening = start + cut.end, line + text.count("\n"), cut.opening
 

@@ -34,6 +34,7 @@ async function update() {
   if (asked !== location.search) return refresh();
   // Whatever has become of the pad or the session, a draft stays on the page.
   if (!freshPage || (editor && !fresh.getElementById("editor"))) return;
+  if (fresh.redirected) history.replaceState(null, "", fresh.path + location.search + location.hash);
   document.title = fresh.title;
   const text = fresh.getElementById("document");
   const hadText = document.getElementById("document");
@@ -50,7 +51,7 @@ export function start() {
     if (badge.className !== state) badge.textContent = badge.dataset[(badge.className = state)];
     if (cursor && cursor !== page.dataset.cursor) refresh();
   };
-  badge.worker = new (window.SharedWorker ?? Worker)("/static/stream.js", { name });
+  badge.worker = new (window.SharedWorker ?? Worker)(new URL("stream.js", import.meta.url), { name });
   document.addEventListener("visibilitychange", () => wanted && refresh());
   document.addEventListener("close", refresh, true);
   setInterval(refresh, AGEING_MS);

@@ -32,7 +32,8 @@ export function polish(root) {
 
 export async function fetchPage(url, signal) {
   const response = await fetch(url, { signal });
-  return polish(new DOMParser().parseFromString(await response.text(), "text/html"));
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  return Object.assign(polish(page), { path: new URL(response.url).pathname, redirected: response.redirected });
 }
 
 /** A page, whose search results are those for the exact text if the words found none. */

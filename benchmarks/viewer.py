@@ -1,0 +1,158 @@
+"""The viewer on a store of 10,000 pads: how fast pages are served, shown and kept up to date.
+
+Needs Playwright, and Chromium on PATH.
+"""
+
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from harness import SCRATCHPAD, elapsed_ms, median_ms, parser_with_data, print_table, prose
+from playwright.sync_api import Page, sync_playwright
+
+from scratchpad import Scratchpad
+
+PADS = 10_000
+SIZES = {"2 KB": 2000, "1 MB": 1_000_000, "10 MB": 10_000_000}
+APPENDS = 30
+ROUTES = [
+    "/",
+    "/?order=size&status=active",
+    "/pads",
+    "/pads?order=name&page=200",
+    "/pads?name=note-77",
+    "/spaces/project-0/space-0",
+    "/spaces/project-0/space-0?view=read",
+    "/activity",
+    "/search?q=gas",
+    "/search?q=how+is+the+base+fee+calculated",
+    "/search?q=transac&mode=literal",
+    "/search?q=nowhere-to-be-found",
+    "/search?q=nowhere-to-be-found&mode=literal",
+]
+# Resolves, with the time, in the frame that first shows the words at the end of the pad.
+SHOWN_AT = """words => {
+    const text = document.getElementById("document");
+    window.shownAt = new Promise(done => new MutationObserver((_, observer) => {
+        if (!text.lastChild.textContent.includes(words)) return;
+        observer.disconnect();
+        requestAnimationFrame(() => done(Date.now()));
+    }).observe(text, {subtree: true, childList: true, characterData: true}));
+    performance.clearResourceTimings();
+}"""
+BYTES_FETCHED = (
+    "performance.getEntriesByType('resource').reduce((sum, each) => sum + each.encodedBodySize, 0)"
+)
+FIRST_PAINT = """new Promise(done => new PerformanceObserver(list => {
+    const paint = list.getEntriesByName("first-contentful-paint")[0];
+    if (paint) done(Math.max(paint.startTime, performance.getEntriesByType("navigation")[0].domInteractive));
+}).observe({type: "paint", buffered: true}))"""
+
+
+def fill(pads: Scratchpad, data: Path) -> None:
+    """Pads of 2 KB, twenty to a space, in five projects."""
+    for space in range(PADS // 20):
+        texts = {
+            f"@project-{space % 5}/space-{space}/note-{number}.md": prose(data, 2000, number)
+            for number in range(space * 20, space * 20 + 20)
+        }
+        pads.transaction(lambda pads, texts=texts: [pads.write(*each) for each in texts.items()])
+    while pads.maintain():
+        pass
+
+
+@contextmanager
+def viewer(store: Path) -> Iterator[str]:
+    command = [*SCRATCHPAD, "web", "--port", "0", "--db-path", store]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process.stdout.readline().strip()
+        finally:
+            process.terminate()
+
+
+def served(url: str) -> Iterator[tuple[str, float]]:
+    address = urlsplit(url)
+    with closing(HTTPConnection(address.netloc)) as connection:
+        connection.request("GET", f"/?{address.query}")
+        with connection.getresponse() as answer:
+            cookie = answer.getheader("Set-Cookie").partition(";")[0]
+
+        def get(route: str) -> None:
+            connection.request("GET", route, headers={"Cookie": cookie})
+            answer = connection.getresponse()
+            assert answer.read() and answer.status == 200, route
+
+        for route in ROUTES:
+            yield f"`{route}`", median_ms(lambda route=route: elapsed_ms(lambda: get(route)), most=20)
+
+
+def in_browser(page: Page, origin: str, pads: Scratchpad, text: str) -> tuple[float, ...]:
+    """Each first screen is of a pad that the viewer has not seen."""
+    paints = []
+    for copy in range(3):
+        path = pads.write(f"large/{len(text)}-{copy}.md", text).path
+        page.goto(f"{origin}/pads/default/{path}")
+        paints.append(float(page.evaluate(FIRST_PAINT)))
+
+    def jump() -> None:
+        page.evaluate("line => location.hash = `L${line}`", text.count("\n") // 2)
+        page.wait_for_selector(".named")
+
+    jump_ms = elapsed_ms(jump)
+    page.click("#follow")
+    page.wait_for_selector("#document > :last-child[data-prints]")
+    delays, sizes = [], []
+    for number in range(APPENDS):
+        page.wait_for_timeout(200)
+        page.evaluate(SHOWN_AT, words := f"Finding {number} is in.")
+        started_ms = time.time() * 1000
+        pads.append(path, f"\n{words}\n")
+        delays.append(page.evaluate("shownAt") - started_ms)
+        sizes.append(page.evaluate(BYTES_FETCHED) / 1000)
+    return (
+        statistics.median(paints),
+        jump_ms,
+        statistics.median(delays),
+        max(delays),
+        statistics.median(sizes),
+    )
+
+
+def main() -> None:
+    data = parser_with_data(__doc__).parse_args().data
+    with tempfile.TemporaryDirectory() as folder:
+        store = Path(folder) / "store.db"
+        with Scratchpad.open(store, project="default", author="agent") as pads:
+            fill(pads, data)
+            with viewer(store) as url, sync_playwright() as playwright:
+                print_table(f"Serving a page, with {PADS:,} pads", ["Page", "Median ms"], served(url))
+                page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+                page.goto(url)
+                origin = url.partition("/?")[0]
+                print_table(
+                    "One pad in Chromium",
+                    [
+                        "Pad",
+                        "First screen ms",
+                        "Jump to the middle ms",
+                        "Append shown, median ms",
+                        "Slowest ms",
+                        "KB sent",
+                    ],
+                    (
+                        (name, *in_browser(page, origin, pads, prose(data, size)))
+                        for name, size in SIZES.items()
+                    ),
+                )
+
+
+if __name__ == "__main__":
+    main()
