@@ -2,8 +2,19 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 from scratchpad.errors import InvalidInputError
+from scratchpad.model import MIB, Limits
+
+# What the stored format and every database's index can hold, and what a clock can count.
+_CEILINGS = {
+    "pad_bytes": 64 * MIB,
+    "path_chars": 512,
+    "name_chars": 128,
+    "lock_wait_seconds": 3600,
+    "history_days": 36_500,
+}
 
 
 def _value(name: str) -> str | None:
@@ -109,9 +120,22 @@ def calls_per_minute() -> int:
     return 1200 if calls is None else calls
 
 
-def storage_limit_bytes() -> int | None:
-    mebibytes = _whole_number("SCRATCHPAD_STORAGE_LIMIT", "MiB", least=1)
-    return mebibytes and mebibytes << 20
+def limits() -> Limits:
+    """The defaults, with any `name=number` pairs from SCRATCHPAD_LIMITS."""
+    chosen: dict[str, Any] = {}
+    for pair in comma_list(_value("SCRATCHPAD_LIMITS")):
+        name, _, number = map(str.strip, pair.partition("="))
+        if name not in Limits._fields:
+            raise InvalidInputError(
+                f"SCRATCHPAD_LIMITS has no limit {name!r}. Use: {', '.join(Limits._fields)}."
+            )
+        most = _CEILINGS.get(name, 10**14)
+        if not number.isdecimal() or len(number) > 15 or not 1 <= int(number) <= most:
+            raise InvalidInputError(
+                f"SCRATCHPAD_LIMITS has {pair!r}. Write {name}=N, with N from 1 to {most}."
+            )
+        chosen[name] = int(number)
+    return Limits(**chosen)
 
 
 def allowed_hosts() -> list[str]:

@@ -229,7 +229,7 @@ def test_a_busy_tenant_leaves_threads_for_others():
 
 
 def test_rate_and_storage_limits_are_each_users_own():
-    with http_server(SCRATCHPAD_RATE_LIMIT="3", SCRATCHPAD_STORAGE_LIMIT="1") as server:
+    with http_server(SCRATCHPAD_RATE_LIMIT="3", SCRATCHPAD_LIMITS="tenant_bytes=1048576") as server:
         for user in map(as_user, ("alice", "bob")):
             first, second = (
                 server.call(user, "pad_write", path=path, content="x" * 600_000) for path in "ab"

@@ -1,5 +1,6 @@
 """`scratchpad serve`."""
 
+import gc
 import logging
 import os
 import sys
@@ -11,7 +12,7 @@ from scratchpad import settings
 from scratchpad.cli import output
 from scratchpad.cli.kit import chosen_store, open_pads, store_options
 from scratchpad.core.scratchpad import Scratchpad
-from scratchpad.model import DEFAULT_PROJECT, Limits
+from scratchpad.model import DEFAULT_PROJECT
 
 if TYPE_CHECKING:
     from scratchpad.toolsets.kit import Toolset
@@ -41,6 +42,8 @@ def serve(
       scratchpad serve --read-only --project docs
       scratchpad serve --http --toolsets core,workspace
     """
+    # Nearly all that start-up allocates stays for good, so collecting it now or later is wasted time.
+    gc.disable()
     from scratchpad.toolsets import select
 
     http = http or settings.serves_http()
@@ -56,6 +59,11 @@ def serve(
         _serve_stdio(toolset, read_only)
 
 
+def _start_collecting() -> None:
+    gc.freeze()
+    gc.enable()
+
+
 def _serve_stdio(toolset: "Toolset", read_only: bool) -> None:
     import asyncio
 
@@ -63,6 +71,7 @@ def _serve_stdio(toolset: "Toolset", read_only: bool) -> None:
 
     logging.basicConfig(level=settings.log_level(), format="scratchpad: %(levelname)s %(name)s: %(message)s")
     pads = open_pads(read_only=read_only)
+    _start_collecting()
     asyncio.new_event_loop().run_until_complete(serve_stdio(pads, toolset))
     # An ordinary exit would wait for any thread that still waits for the store's lock, with no one to answer.
     pads.close()
@@ -92,6 +101,6 @@ def _serve_http(
         output.stderr().line(f"Serving MCP at {url}" + " without keys" * no_auth)
 
     location = settings.http_store(chosen_store().db_path)
-    limits = Limits(tenant_bytes=settings.storage_limit_bytes())
-    with Scratchpad.open(location, project=DEFAULT_PROJECT, read_only=read_only, limits=limits) as pads:
+    with Scratchpad.open(location, project=DEFAULT_PROJECT, read_only=read_only) as pads:
+        _start_collecting()
         asyncio.run(serve_http(pads, toolset, options, announce))

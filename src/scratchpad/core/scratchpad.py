@@ -72,7 +72,7 @@ class Scratchpad:
         project: str | None = None,
         author: str | None = None,
         read_only: bool = False,
-        limits: Limits = Limits(),  # noqa: B008 - frozen
+        limits: Limits | None = None,
         clock: Callable[[], int] = _wall_clock,
     ) -> Self:
         """Open a file or database URL, by default the store that the CLI and servers use.
@@ -80,23 +80,17 @@ class Scratchpad:
         Without `project`, it is `SCRATCHPAD_PROJECT`, else the git repository of the working folder.
         `clock` gives the time in Unix milliseconds.
         """
+        limits = limits or settings.limits()
         store = open_store(
             location or settings.store_location(),
             lock_wait_seconds=limits.lock_wait_seconds,
             read_only=read_only,
         )
         try:
-            pads = cls(
-                Handle(
-                    store,
-                    clock,
-                    Watcher(store),
-                    Caller(limits=limits, read_only=read_only, sees_all_areas=True),
-                )
-            )
-            project = (
-                project or settings.project() or project_of_folder(pads.handle, settings.working_folder())
-            )
+            caller = Caller(limits=limits, read_only=read_only, sees_all_areas=True)
+            pads = cls(Handle(store, clock, Watcher(store), caller))
+            project = project or settings.project()
+            project = project or project_of_folder(pads.handle, settings.working_folder())
             return pads.in_project(project).as_author(author or settings.author())
         except BaseException:
             store.close()

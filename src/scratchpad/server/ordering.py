@@ -23,7 +23,7 @@ class InOrder(Rules):
     async def invoke(self, context: Context, tool: Tool, call: Call, arguments: dict[str, Any]) -> Any:
         queued = self._last_write if self._last_write and not self._last_write.done() else None
         handle = call.pads.handle
-        if not queued and handle.store.is_local and tool.repeatable and not tool.lengthy:
+        if not queued and handle.store.is_local and not (tool.uses_files or tool.lengthy):
             with suppress(StoreBusyError):
                 return tool.invoke(call._replace(pads=Scratchpad(handle._replace(patient=False))), arguments)
         if tool.writes:

@@ -34,7 +34,7 @@ class InterruptedWaitError(ScratchpadError):
 
 
 class Rules:
-    """What a transport puts around requests. These are stdio's, whose one client is the owner."""
+    """What a transport puts around requests. By itself, nothing."""
 
     def may_write(self, context: Context) -> bool:
         return True

@@ -26,7 +26,7 @@ class Resends:
         """Run a plain tool. If it writes and the call has an id, a repeat gets the first reply."""
         meta = context.meta or {}
         call_id = next((meta.get(key) for key in _ID_KEYS if meta.get(key) not in (None, "")), None)
-        if call_id is None or not _fits_a_transaction(tool):
+        if call_id is None or not tool.writes:
             return await asyncio.to_thread(tool.invoke, call, arguments)
 
         def write(pads: Scratchpad) -> str:
@@ -68,9 +68,3 @@ class Resends:
         finally:
             if some_are_left:
                 self._tenants_with_records.add(tenant)
-
-
-def _fits_a_transaction(tool: Tool) -> bool:
-    """The focus tools reach outside the store only on stdio, where they keep a file."""
-    is_focus = tool.function.__module__.startswith("scratchpad.toolsets.focus.")
-    return tool.writes and (tool.repeatable or is_focus)

@@ -72,8 +72,8 @@ class Tool:
     effect: Effect
     idempotent: bool = False
     open_world: bool = False
-    repeatable: bool = True
-    """False if the function has effects outside the store, so that it cannot run inside one transaction."""
+    uses_files: bool = False
+    """True if, on stdio, it works on a file too. Any other call can be run again or inside a transaction."""
     lengthy: bool = False
     """True if a call may read the whole store."""
     meta: dict[str, Any] | None = None

@@ -25,27 +25,27 @@ Type = Annotated[str, Field(json_schema_extra={"enum": [*TYPES], "default": DEFA
 Priority = Annotated[str, Field(json_schema_extra={"enum": [*PRIORITIES], "default": DEFAULT_PRIORITY})]
 
 
-@tool(Effect.ADDS, repeatable=False)
+@tool(Effect.ADDS, uses_files=True)
 def scratchpad_create(call: Call) -> str:
     """Create the user's focus file, which the other scratchpad_ tools need. Never overwrites."""
     focus = _focus(call)
     return "\n".join([f"✅ Created {focus.place}", *_saved_lines(focus.create())])
 
 
-@tool(Effect.READS, repeatable=False)
+@tool(Effect.READS, uses_files=True)
 def scratchpad_get_path(call: Call) -> str:
     """Where the focus file is, and whether it exists."""
     focus = _focus(call)
     return f"📍 {focus.place}\nStatus: {'✅ exists' if focus.exists() else '❌ not found'}"
 
 
-@tool(Effect.READS, repeatable=False)
+@tool(Effect.READS, uses_files=True)
 def scratchpad_read(call: Call) -> str:
     """Read the whole focus file."""
     return _focus(call).read()
 
 
-@tool(Effect.ADDS, repeatable=False)
+@tool(Effect.ADDS, uses_files=True)
 def scratchpad_log_interruption(
     call: Call,
     note: Note,
@@ -64,25 +64,25 @@ def scratchpad_log_interruption(
     )
 
 
-@tool(Effect.REPLACES, repeatable=False)
+@tool(Effect.REPLACES, uses_files=True)
 def scratchpad_update_focus(call: Call, task: Task, if_version: int | None = None) -> str:
     """Set the one task that the user is working on now."""
     return _reply("Focus set", _focus(call).set_task(task, if_version), label="Task")
 
 
-@tool(Effect.ADDS, repeatable=False)
+@tool(Effect.ADDS, uses_files=True)
 def scratchpad_add_to_review_later(call: Call, note: Note, if_version: int | None = None) -> str:
     """Add an open item to the list to review later."""
     return _reply("Added for review", _focus(call).review_later(note, if_version))
 
 
-@tool(Effect.REPLACES, repeatable=False)
+@tool(Effect.REPLACES, uses_files=True)
 def scratchpad_mark_completed(call: Call, note: Note, if_version: int | None = None) -> str:
     """Record something as done today. Give an open item's whole text to move it here."""
     return _reply("Completed", _focus(call).complete(note, if_version))
 
 
-@tool(Effect.REPLACES, repeatable=False)
+@tool(Effect.REPLACES, uses_files=True)
 def scratchpad_archive_item(call: Call, note: Note, if_version: int | None = None) -> str:
     """Record something as dismissed. Give an open item's whole text to move it to the archive."""
     return _reply("Archived", _focus(call).archive(note, if_version))
