@@ -10,21 +10,27 @@ from scratchpad.store.contract import Store
 from scratchpad.store.sqlite import SqliteStore
 
 
-def open_store(location: str | Path, *, lock_wait_seconds: float, read_only: bool = False) -> Store:
-    """Open the store at a file path or database URL, making it if there is none."""
+def open_store(
+    location: str | Path, *, lock_wait_seconds: float, read_only: bool = False, create: bool = True
+) -> Store:
+    """Open the store at a file path or database URL, making it if there is none and `create` allows."""
     scheme, is_url, rest = str(location).partition("://")
     if not is_url or scheme == "sqlite":
         # Unlike Path's, this `expanduser` takes a `~name` that is no user as a plain name.
         path = Path(os.path.expanduser(rest if is_url else location)).absolute()  # noqa: PTH111
-        return SqliteStore(path, lock_wait_seconds=lock_wait_seconds, read_only=read_only)
+        return SqliteStore(path, lock_wait_seconds=lock_wait_seconds, read_only=read_only, create=create)
     if scheme in ("postgresql", "postgres"):
         with _needing_extra("postgres"):
             from scratchpad.store.postgres import PostgresStore
-        return PostgresStore(str(location), lock_wait_seconds=lock_wait_seconds, read_only=read_only)
+        return PostgresStore(
+            str(location), lock_wait_seconds=lock_wait_seconds, read_only=read_only, create=create
+        )
     if scheme in ("mongodb", "mongodb+srv"):
         with _needing_extra("mongo"):
             from scratchpad.store.mongo import MongoStore
-        return MongoStore(str(location), lock_wait_seconds=lock_wait_seconds, read_only=read_only)
+        return MongoStore(
+            str(location), lock_wait_seconds=lock_wait_seconds, read_only=read_only, create=create
+        )
     # The rest of a URL may hold a password, so only its scheme is shown.
     raise InvalidInputError(
         f"{scheme}:// is not a kind of store that Scratchpad knows. "

@@ -73,6 +73,12 @@ class TermIndex(Protocol):
 
     def postings(self, term: str) -> list[Postings]: ...
 
+    def chunks(self, start: int, limit: int) -> list[int]:
+        """In order, the first chunks from `start` on that have terms."""
+
+    def stored(self, chunks: Sequence[int]) -> dict[int, dict[str, int]]:
+        """What `replace` last set for these chunks, leaving out those without terms."""
+
 
 class Transaction(Protocol):
     """One tenant's rows at one moment, with the transaction's own writes."""
@@ -113,6 +119,14 @@ class StoreInfo(NamedTuple):
     size_bytes: int
 
 
+class Damage(NamedTuple):
+    """A fault beneath the rows."""
+
+    message: str
+    is_derived: bool
+    """It lies in something that `compact` builds anew."""
+
+
 class Store(Protocol):
     """Safe across threads and processes. Failures of the database are raised as `StoreError`.
 
@@ -145,6 +159,15 @@ class Store(Protocol):
         """
 
     def describe(self) -> StoreInfo: ...
+
+    def verify(self) -> list[Damage]:
+        """The database's own checks, as far as they can run without holding up a writer."""
+
+    def compact(self) -> bool:
+        """Build anew what is derived, and let go of what was deleted. Writers may have to wait.
+
+        False if a reader kept deleted data in the store's files. A server's files are its own affair.
+        """
 
     def watch(self, stop: Event) -> Iterator[str | None]:
         """Until `stop` is set, name tenants soon after any process commits a write for them.

@@ -1,6 +1,7 @@
 """Failures that read the same on every database. `place` is a path, or a URL without its password."""
 
-from scratchpad.errors import StoreBusyError, StoreError
+from scratchpad.errors import NotFoundError, StoreBusyError, StoreError
+from scratchpad.store.contract import Damage
 
 
 def busy(place: object) -> StoreBusyError:
@@ -13,6 +14,10 @@ def overloaded(place: object) -> StoreBusyError:
     return StoreBusyError(
         f"Every connection to the store {place} is in use. Nothing was changed. Retry shortly."
     )
+
+
+def absent(place: object) -> NotFoundError:
+    return NotFoundError(f"There is no store at {place}. Check the place; writing a pad would make one.")
 
 
 def closed(place: object) -> StoreError:
@@ -49,3 +54,7 @@ def unknown_outcome(place: object, reason: str) -> StoreError:
         f"The store {place} did not confirm the commit ({reason}), "
         "so the change may or may not have been saved. Read before you retry, or it could be made twice."
     )
+
+
+def missing_index(name: str) -> Damage:
+    return Damage(f"The database's index {name} is missing.", is_derived=True)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from pymongo import IndexModel
+from pymongo.collection import Collection
 from pymongo.database import Database
 
 from scratchpad.errors import StoreError
@@ -28,7 +29,7 @@ class Collections:
         """The parts of rows that are too large for a document."""
         self.terms = db["scratchpad_terms"]
 
-    def prepare(self, place: str) -> None:
+    def prepare(self, place: str, *, create: bool) -> None:
         """Every step can be repeated, and the format comes last, so any number of processes may race."""
         hello = self.db.command("hello")
         if "setName" not in hello and hello.get("msg") != "isdbgrid":
@@ -41,12 +42,31 @@ class Collections:
             if stored["version"] > FORMAT:
                 raise failures.newer_format(place, stored["version"], FORMAT)
             return
-        fields = ["ledger_of", *(index.name for table in TABLES for index in table.indexes)]
-        self.rows.create_indexes([IndexModel(field, sparse=True) for field in fields])
-        self.pieces.create_index("key")
-        self.terms.create_index(TERM_INDEX)
+        if not create:
+            raise failures.absent(place)
+        self.create_indexes()
         self.tenants.create_index("_id")  # Makes the collection, which transactions would race to do.
         self.format.update_one({"_id": "format"}, {"$setOnInsert": {"version": FORMAT}}, upsert=True)
+
+    def create_indexes(self) -> None:
+        for collection, indexes in self._indexes():
+            collection.create_indexes(indexes)
+
+    def missing_indexes(self) -> list[str]:
+        missing: list[str] = []
+        for collection, indexes in self._indexes():
+            missing += sorted(
+                {index.document["name"] for index in indexes} - {*collection.index_information()}
+            )
+        return missing
+
+    def _indexes(self) -> list[tuple[Collection[Document], list[IndexModel]]]:
+        fields = ["ledger_of", *(index.name for table in TABLES for index in table.indexes)]
+        return [
+            (self.rows, [IndexModel(field, sparse=True) for field in fields]),
+            (self.pieces, [IndexModel("key")]),
+            (self.terms, [IndexModel(TERM_INDEX)]),
+        ]
 
     def size_bytes(self) -> int:
         return sum(

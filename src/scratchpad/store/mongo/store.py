@@ -14,7 +14,7 @@ from pymongo.read_concern import ReadConcern
 
 from scratchpad.errors import InvalidInputError, StoreError
 from scratchpad.store import failures, urls
-from scratchpad.store.contract import Result, StoreInfo, Transaction
+from scratchpad.store.contract import Damage, Result, StoreInfo, Transaction
 from scratchpad.store.mongo.rows import MongoTransaction
 from scratchpad.store.mongo.schema import FORMAT, Collections, Document
 from scratchpad.store.turns import Turns
@@ -35,7 +35,9 @@ _DURABLE = WriteConcern("majority", j=True, wtimeout=10_000)
 class MongoStore:
     is_local = False
 
-    def __init__(self, url: str, *, lock_wait_seconds: float, read_only: bool = False) -> None:
+    def __init__(
+        self, url: str, *, lock_wait_seconds: float, read_only: bool = False, create: bool = True
+    ) -> None:
         self._place = urls.without_secrets(url)
         self._lock_wait_seconds = lock_wait_seconds
         self._read_only = read_only
@@ -54,7 +56,7 @@ class MongoStore:
                         read_concern=ReadConcern(),
                     )
                 )
-                self._collections.prepare(self._place)
+                self._collections.prepare(self._place, create=create)
         except BaseException:
             self.close()
             raise
@@ -141,6 +143,19 @@ class MongoStore:
     def describe(self) -> StoreInfo:
         with self._calling():
             return StoreInfo("mongo", self._place, FORMAT, self._collections.size_bytes())
+
+    def verify(self) -> list[Damage]:
+        # MongoDB checks each block as it reads it. Its `validate` would lock every tenant out.
+        with self._calling():
+            return [failures.missing_index(name) for name in self._collections.missing_indexes()]
+
+    def compact(self) -> bool:
+        # MongoDB reuses freed space by itself, and its own `compact` takes an administrator.
+        if self._read_only:
+            raise failures.read_only(self._place)
+        with self._calling():
+            self._collections.create_indexes()
+        return True
 
     def watch(self, stop: Event) -> Iterator[str | None]:
         return through_outages(lambda: self._listen(stop), lambda wait: stop.wait(wait) or self._closed)

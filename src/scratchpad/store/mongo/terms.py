@@ -6,7 +6,7 @@ their counts, for one tenant alone.
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 from pymongo.client_session import ClientSession
 
@@ -58,6 +58,20 @@ class MongoTerms:
         ):
             chunks[entry["tokens"]].append(int(entry["chunk"]))
         return [Postings(int(token.rpartition("·")[2]), found) for token, found in chunks.items()]
+
+    def chunks(self, start: int, limit: int) -> list[int]:
+        query = {"_id": keys.between(keys.encode(self._tenant), start)}
+        found = self._terms.find(query, ["chunk"], sort=[("_id", 1)], limit=limit, session=self._session)
+        return [int(document["chunk"]) for document in found]
+
+    def stored(self, chunks: Sequence[int]) -> dict[int, dict[str, int]]:
+        query = {"_id": {"$in": [keys.encode(self._tenant, chunk) for chunk in chunks]}}
+        return {
+            int(document["chunk"]): {
+                term: int(count) for term, count in (token.split("·") for token in document["tokens"])
+            }
+            for document in self._terms.find(query, batch_size=_WHOLE_BATCH, session=self._session)
+        }
 
     def _holding(self, term: str) -> Document:
         # MongoDB turns a literal prefix into index bounds, which on an array `$gte` with `$lt` would not be.

@@ -5,6 +5,7 @@ An index entry holds at most 2,704 bytes, and the longest project and path take 
 """
 
 import hashlib
+import re
 from uuid import UUID
 
 from scratchpad.errors import StoreError
@@ -33,7 +34,7 @@ def digest(tenant: str) -> UUID:
     return UUID(bytes=hashlib.blake2b(tenant.encode(), digest_size=16).digest())
 
 
-def prepare(db: Connection, place: str) -> None:
+def prepare(db: Connection, place: str, *, create: bool) -> None:
     """Call inside a transaction. Of several processes that find no store, only the first makes it."""
     if (encoding := db.info.parameter_status("server_encoding")) != "UTF8":
         raise StoreError(
@@ -41,9 +42,11 @@ def prepare(db: Connection, place: str) -> None:
             "Use one made by `createdb --encoding=UTF8 --template=template0`."
         )
     if not _exists(db):
+        if not create:
+            raise failures.absent(place)
         db.execute(f"SELECT pg_advisory_xact_lock({_SETUP_LOCK})")
         if not _exists(db):
-            _create(db)
+            db.execute("; ".join(_statements()))
     [(found,)] = db.execute("SELECT version FROM scratchpad_format")
     if found > FORMAT:
         raise failures.newer_format(place, found, FORMAT)
@@ -56,12 +59,18 @@ def _exists(db: Connection) -> bool:
     return db.execute(sql).rowcount > 0
 
 
-def _create(db: Connection) -> None:
-    statements = [
+def missing_indexes(db: Connection) -> dict[str, str]:
+    """The statement that makes each, by its name."""
+    wanted = {match[1]: sql for sql in _statements() if (match := re.match(r"CREATE INDEX (\w+)", sql))}
+    sql = "SELECT name FROM unnest(%s::text[]) AS name WHERE to_regclass(name) IS NULL"
+    return {name: wanted[name] for (name,) in db.execute(sql, (list(wanted),))}
+
+
+def _statements() -> list[str]:
+    return [
         *(statement for table in TABLES for statement in DIALECT.create(table)),
         *terms.SCHEMA,
         'CREATE TABLE scratchpad_tenants (tenant uuid PRIMARY KEY, name text COLLATE "C" NOT NULL)',
         "CREATE TABLE scratchpad_format (version integer NOT NULL)",
         f"INSERT INTO scratchpad_format VALUES ({FORMAT})",
     ]
-    db.execute("; ".join(statements))

@@ -9,7 +9,7 @@ from uuid import UUID
 import psycopg
 
 from scratchpad.store import failures
-from scratchpad.store.contract import KeyPart, Result, StoreInfo, Transaction
+from scratchpad.store.contract import Damage, KeyPart, Result, StoreInfo, Transaction
 from scratchpad.store.postgres import schema
 from scratchpad.store.postgres.pool import Connection, Pool, is_disconnection, reason
 from scratchpad.store.postgres.terms import PostgresTerms
@@ -66,7 +66,9 @@ class PostgresTransaction(SqlRows):
 class PostgresStore:
     is_local = False
 
-    def __init__(self, url: str, *, lock_wait_seconds: float, read_only: bool = False) -> None:
+    def __init__(
+        self, url: str, *, lock_wait_seconds: float, read_only: bool = False, create: bool = True
+    ) -> None:
         self._pool = Pool(url, lock_wait_seconds)
         self._place = self._pool.place
         self._lock_wait_seconds = lock_wait_seconds
@@ -75,7 +77,7 @@ class PostgresStore:
         self._writers = Turns(1, lambda: failures.busy(self._place))
         try:
             with self._pool.transaction("BEGIN ISOLATION LEVEL READ COMMITTED") as db:
-                schema.prepare(db, self._place)
+                schema.prepare(db, self._place, create=create)
                 db.commit()
         except BaseException:
             self.close()
@@ -147,6 +149,24 @@ class PostgresStore:
             sql = "SELECT sum(pg_total_relation_size(name)) FROM unnest(%s::regclass[]) AS name"
             [(size_bytes,)] = db.execute(sql, (list(schema.TENANT_TABLES),))
         return StoreInfo("postgres", self._place, schema.FORMAT, int(size_bytes))
+
+    def verify(self) -> list[Damage]:
+        # PostgreSQL checks each page as it reads it. A deeper look takes an extension and a superuser.
+        with self._pool.transaction(_BEGIN_READ) as db:
+            return [failures.missing_index(name) for name in schema.missing_indexes(db)]
+
+    def compact(self) -> bool:
+        if self._read_only:
+            raise failures.read_only(self._place)
+        try:
+            with self._pool.connect() as db:
+                for statement in schema.missing_indexes(db).values():
+                    db.execute(statement)
+                # The planner's statistics hold samples of the text. FULL would lock every tenant out.
+                db.execute(f"VACUUM (ANALYZE) {', '.join(schema.TENANT_TABLES)}")
+        except psycopg.Error as error:
+            raise self._pool.explain(error) from error
+        return True
 
     def watch(self, stop: Event) -> Iterator[str | None]:
         return through_outages(lambda: self._listen(stop), lambda wait: stop.wait(wait) or self._pool.closed)

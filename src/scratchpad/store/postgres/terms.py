@@ -5,7 +5,7 @@ other tenants' matches. Only counts above 1 are stored, which keeps them small e
 """
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from uuid import UUID
 
 from scratchpad.store.contract import Postings
@@ -23,6 +23,8 @@ SCHEMA = (
 
 _REMOVE = "DELETE FROM scratchpad_terms WHERE tenant = %s AND chunk = ANY(%s)"
 _ADD = "INSERT INTO scratchpad_terms VALUES (%s, %s, %s::jsonb, string_to_array(%s, ' '))"
+_CHUNKS = "SELECT chunk FROM scratchpad_terms WHERE tenant = %s AND chunk >= %s ORDER BY chunk LIMIT %s"
+_STORED = "SELECT chunk, repeats, terms FROM scratchpad_terms WHERE tenant = %s AND chunk = ANY(%s)"
 
 # OFFSET 0 hides the tenant from the planner, which might otherwise read all of that tenant's rows.
 _HOLDERS = """(SELECT tenant, chunk, repeats FROM scratchpad_terms WHERE terms @> ARRAY[%s || term] OFFSET 0)
@@ -52,3 +54,12 @@ class PostgresTerms:
 
     def postings(self, term: str) -> list[Postings]:
         return [Postings(*row) for row in self._rows.query(_POSTINGS, (term, self._tag, self._tenant))]
+
+    def chunks(self, start: int, limit: int) -> list[int]:
+        return [chunk for (chunk,) in self._rows.query(_CHUNKS, (self._tenant, start, limit))]
+
+    def stored(self, chunks: Sequence[int]) -> dict[int, dict[str, int]]:
+        return {
+            chunk: {term.removeprefix(self._tag): 1 for term in tagged} | repeats
+            for chunk, repeats, tagged in self._rows.query(_STORED, (self._tenant, list(chunks)))
+        }

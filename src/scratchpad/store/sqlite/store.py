@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from scratchpad.errors import StoreError
-from scratchpad.store.contract import KeyPart, Result, StoreInfo, Transaction
-from scratchpad.store.failures import busy, closed, read_only
+from scratchpad.store.contract import Damage, KeyPart, Result, StoreInfo, Transaction
+from scratchpad.store.failures import absent, busy, closed, read_only
 from scratchpad.store.sql import SqlRows
-from scratchpad.store.sqlite import failures, schema, terms
+from scratchpad.store.sqlite import failures, schema, terms, upkeep
 from scratchpad.store.sqlite.terms import SqliteTerms
 from scratchpad.store.tables import TABLES
 
@@ -73,7 +73,9 @@ class SqliteTransaction(SqlRows):
 class SqliteStore:
     is_local = True
 
-    def __init__(self, path: Path, *, lock_wait_seconds: float, read_only: bool = False) -> None:
+    def __init__(
+        self, path: Path, *, lock_wait_seconds: float, read_only: bool = False, create: bool = True
+    ) -> None:
         self.path = path
         self._lock_wait_seconds = lock_wait_seconds
         self._read_only = read_only
@@ -82,7 +84,7 @@ class SqliteStore:
         # This process's threads queue here, so that only one of them polls for the file's lock.
         self._writer = threading.Lock()
         try:
-            self._prepare_file()
+            self._prepare_file(create)
         except OSError as error:
             raise StoreError(
                 f"The store {path} cannot be set up: {error.strerror}. Fix that, or set another --db-path."
@@ -140,6 +142,19 @@ class SqliteStore:
                 "FROM pragma_user_version, pragma_page_count, pragma_page_size"
             ).fetchone()
         return StoreInfo("sqlite", str(self.path), found, size_bytes)
+
+    def verify(self) -> list[Damage]:
+        with self.connection() as db:
+            return upkeep.verify(db)
+
+    def compact(self) -> bool:
+        self.write("", lambda tx: terms.rebuild(tx.db))
+        time.sleep(upkeep.PAUSE_SECONDS)
+        with self.connection() as db:
+            # Deleted text lies in free pages and in the gaps of used ones. This writes every page anew.
+            self._execute_when_free(db, "VACUUM", time.monotonic() + self._lock_wait_seconds)
+            time.sleep(upkeep.PAUSE_SECONDS)
+            return upkeep.empty_wal(db, self._lock_wait_seconds)
 
     def watch(self, stop: threading.Event) -> Iterator[str | None]:
         # SQLite tells other processes nothing, but this look at shared memory takes microseconds.
@@ -199,9 +214,11 @@ class SqliteStore:
             cached_statements=256,
         )
 
-    def _prepare_file(self) -> None:
+    def _prepare_file(self, create: bool) -> None:
         with _creating:
             if not self.path.exists():
+                if not create:
+                    raise absent(self.path)
                 self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
                 # SQLite gives its -wal and -shm files the mode of this one.
                 os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
@@ -214,6 +231,8 @@ class SqliteStore:
         if found == schema.current_format():
             return
         if not found:
+            if not create:
+                raise absent(self.path)
             with suppress(PermissionError):  # An empty file that someone else owns keeps their choice.
                 self.path.chmod(self.path.stat().st_mode & 0o700)
         deadline = time.monotonic() + (_MIGRATION_WAIT_SECONDS if found else self._lock_wait_seconds)

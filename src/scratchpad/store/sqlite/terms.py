@@ -7,7 +7,7 @@ postings with their counts, for one tenant alone, without reading a position lis
 import json
 import sqlite3
 import zlib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from scratchpad.store.contract import Postings
 
@@ -61,5 +61,59 @@ class SqliteTerms:
         )
         return [Postings(int(token.rpartition("·")[2]), json.loads(chunks)) for token, chunks in rows]
 
+    def chunks(self, start: int, limit: int) -> list[int]:
+        first = self._number << TENANT_SHIFT
+        rows = self._db.execute(
+            "SELECT row FROM term_tokens WHERE row >= ? AND row < ? ORDER BY row LIMIT ?",
+            (first + start, first + (1 << TENANT_SHIFT), limit),
+        )
+        return [row - first for (row,) in rows]
+
+    def stored(self, chunks: Sequence[int]) -> dict[int, dict[str, int]]:
+        rows = self._db.execute(
+            "SELECT value, tokens FROM json_each(?) CROSS JOIN term_tokens ON row = ? + value",
+            (json.dumps(list(chunks)), self._number << TENANT_SHIFT),
+        )
+        return {
+            chunk: {term: int(count) for _, term, count in (token.split("·") for token in tokens.split(" "))}
+            for chunk, packed in rows
+            if (tokens := _unpacked(packed))
+        }
+
     def _token_range(self, term: str) -> tuple[str, str]:
         return f"{self._number}·{term}·0", f"{self._number}·{term}·:"
+
+
+def is_sound(db: sqlite3.Connection) -> bool:
+    """Whether FTS5 holds just the tokens that it was given. Its own check would take the write lock."""
+    given = 0
+    for row, tokens in _all_tokens(db):
+        given += sum([hash((token, row)) for token in tokens.split(" ")])
+    try:
+        return given == sum(map(hash, db.execute("SELECT term, doc FROM term_instances")))
+    except sqlite3.DatabaseError:
+        return False
+
+
+def rebuild(db: sqlite3.Connection) -> None:
+    """FTS5 deletes a token by writing it once more, and only starting over is sure to drop both copies."""
+    db.execute("INSERT INTO terms (terms) VALUES ('delete-all')")
+    unreadable = []
+    for row, tokens in _all_tokens(db):
+        if tokens:
+            db.execute("INSERT INTO terms (rowid, tokens) VALUES (?, ?)", (row, tokens))
+        else:
+            unreadable.append((row,))
+    db.executemany("DELETE FROM term_tokens WHERE row = ?", unreadable)
+
+
+def _all_tokens(db: sqlite3.Connection) -> Iterator[tuple[int, str]]:
+    return ((row, _unpacked(packed)) for row, packed in db.execute("SELECT row, tokens FROM term_tokens"))
+
+
+def _unpacked(packed: bytes) -> str:
+    """Empty if it is damaged, which `is_sound` then reports."""
+    try:
+        return zlib.decompress(packed).decode()
+    except zlib.error:
+        return ""

@@ -1,0 +1,75 @@
+"""Checking a whole store, and putting right what can be derived from its rows.
+
+Each comparison is made within one snapshot, so writers raise no false alarm, and none waits for a check.
+"""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from scratchpad.core.handle import Handle
+from scratchpad.core.health import contents, index, totals
+from scratchpad.core.health.findings import Problem
+from scratchpad.core.paths import Caller
+from scratchpad.core.scratchpad import Scratchpad
+from scratchpad.core.session import TENANT
+from scratchpad.errors import StoreError
+from scratchpad.model import OWNER
+
+__all__ = ["Checkup", "Problem", "check", "repair"]
+
+MOST_PROBLEMS = 100
+"""Of each tenant's pads and logs, of its totals, and of its feed."""
+
+
+class Checkup(NamedTuple):
+    tenants: int
+    pads: int
+    problems: list[Problem]
+
+
+def check(pads: Scratchpad) -> Checkup:
+    """Check every tenant, whichever `pads` stands for. Changes nothing."""
+    tenants = live = 0
+    found: list[Problem] = []
+    try:
+        found += (Problem("database", *damage) for damage in pads.handle.store.verify())
+        if all(problem.fixable for problem in found):  # Rows from a broken file would prove nothing.
+            for handle in _tenants(pads):
+                tenants += 1
+                live += handle.read(lambda session: session.ledgers[TENANT].pads)
+                found += (problem._replace(tenant=handle.caller.tenant) for problem in _problems(handle))
+    except StoreError as error:
+        found.append(Problem("database", str(error)))
+    return Checkup(tenants, live, found)
+
+
+def repair(pads: Scratchpad) -> bool:
+    """Rebuild the index, correct the totals and free space. No text or history is changed.
+
+    False if a reader kept the WAL from being emptied.
+    """
+    store = pads.handle.store
+    if damages := store.verify():
+        if not all(damage.is_derived for damage in damages):
+            raise StoreError(
+                "The database itself is damaged, and writing could make that worse, so nothing was changed. "
+                "Keep the file, and restore a backup or try `sqlite3 FILE .recover`."
+            )
+        store.compact()  # The steps below write to what is damaged.
+    for handle in _tenants(pads):
+        totals.correct(handle)
+        index.rebuild(handle)
+    return store.compact()
+
+
+def _tenants(pads: Scratchpad) -> Iterator[Handle]:
+    """The owner comes even without a ledger, by which the store knows its tenants."""
+    for tenant in sorted({OWNER, *pads.handle.store.tenants()} - {""}):
+        caller = Caller(tenant, limits=pads.caller.limits, read_only=pads.caller.read_only)
+        yield pads.handle._replace(caller=caller)
+
+
+def _problems(handle: Handle) -> Iterator[Problem]:
+    for find in (contents.problems, totals.problems, totals.feed_problems, index.problems):
+        yield from islice(find(handle), MOST_PROBLEMS)

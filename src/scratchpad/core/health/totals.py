@@ -1,0 +1,114 @@
+"""Whether the running totals are those of the rows, and the feed has no gap."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from scratchpad.core import spaces
+from scratchpad.core.handle import Handle
+from scratchpad.core.health.contents import kept_changes
+from scratchpad.core.health.findings import Problem, place, rows
+from scratchpad.core.paths import Address
+from scratchpad.core.session import TENANT, Session
+from scratchpad.store.log_tables import DELETED_LOGS, LOGS
+from scratchpad.store.sync_tables import HEADS
+from scratchpad.store.tables import CHANGES, LEDGERS, PADS, SPACES
+
+_SUMS = ("pads", "text_bytes", "history_bytes", "log_entries", "log_bytes")
+_FEED_BATCH = 1024
+
+
+class _Corrections(NamedTuple):
+    """The right value of each total that is wrong."""
+
+    ledgers: dict[str, dict[str, int]]
+    spaces: dict[tuple[str, str], int]
+
+
+def problems(handle: Handle) -> Iterator[Problem]:
+    wrong = handle.read(_corrections)
+    for project, values in wrong.ledgers.items():
+        whose = f"The totals of @{project}" if project else "The overall totals"
+        right = ", ".join(f"{name} should be {value:,}" for name, value in values.items())
+        yield Problem("totals", f"{whose} are wrong: {right}.", fixable=True)
+    for space, pads in wrong.spaces.items():
+        yield Problem("totals", f"The count of pads in {place(*space)} should be {pads:,}.", fixable=True)
+
+
+def correct(handle: Handle) -> None:
+    """Counting again under the lock holds up writers, so it is done only where something is wrong."""
+    if any(handle.read(_corrections)):
+        handle.write(_correct)
+
+
+def feed_problems(handle: Handle) -> Iterator[Problem]:
+    # Import and sync order what they bring by numbers of the feed, and announce only some of it.
+    if handle.read(lambda session: session.tx.scan(HEADS, limit=1)):
+        return
+    seq, last_seq = 0, handle.read(lambda session: session.ledgers[TENANT].last_seq)
+    while seq < last_seq:
+        seqs = handle.read(_next_seqs, seq, last_seq)
+        for before, after in pairwise(seqs):
+            if after > before + 1:
+                yield Problem("feed", f"The feed lacks the changes from {before + 1} to {after - 1}.")
+        seq = seqs[-1]
+
+
+def _next_seqs(session: Session, after: int, last_seq: int) -> list[int]:
+    """Numbers that should follow each other, from `after` or from where the feed has been swept."""
+    after = max(after, session.ledgers[TENANT].swept_seq)
+    changes = session.tx.scan(CHANGES, start=after + 1, stop=last_seq + 1, limit=_FEED_BATCH)
+    return [after, *(change.seq for change in changes), *[last_seq + 1] * (len(changes) < _FEED_BATCH)]
+
+
+def _correct(session: Session) -> None:
+    wrong = _corrections(session)
+    for project, values in wrong.ledgers.items():
+        session.ledgers.set(project, **values)
+    for space, pads in wrong.spaces.items():
+        row = session.tx.get(SPACES, *space) or spaces.blank_row(session, *space)
+        session.tx.put(SPACES, row._replace(pads=pads))
+
+
+def _corrections(session: Session) -> _Corrections:
+    sums, in_spaces, highest = _count(session)
+    ledgers = {}
+    for project in sorted({*sums, *(row.project for row in rows(session, LEDGERS))}):
+        kept = session.ledgers[project]._asdict()
+        right = {name: sums[project][name] for name in _SUMS}
+        if project == TENANT:  # These never go back, whatever is forgotten.
+            right |= {name: max(kept[name], value) for name, value in highest.items()}
+        if wrong := {name: value for name, value in right.items() if value != kept[name]}:
+            ledgers[project] = wrong
+    miscounted = {}
+    for space in rows(session, SPACES):
+        if (pads := in_spaces.pop((space.project, space.name), 0)) != space.pads:
+            miscounted[space.project, space.name] = pads
+    return _Corrections(ledgers, miscounted | in_spaces)
+
+
+def _count(session: Session) -> tuple[dict[str, Counter[str]], dict[tuple[str, str], int], dict[str, int]]:
+    """The sums of each project, the pads of each space, and the highest numbers in use."""
+    sums: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    in_spaces: Counter[tuple[str, str]] = Counter()
+    number = entry = 0
+    for pad in rows(session, PADS):
+        number = pad.number
+        sums[pad.project].update(pads=pad.live, text_bytes=pad.size_bytes)
+        if pad.live:
+            in_spaces[pad.project, Address(pad.project, pad.path).space] += 1
+        if pad.version > pad.first_version:
+            changes = (change for batch in kept_changes(session, pad) for change in batch)
+            undone = (change.undo_bytes for change in changes if change.version > pad.first_version)
+            sums[pad.project].update(history_bytes=sum(undone))
+    for table in (LOGS, DELETED_LOGS):
+        for log in rows(session, table):
+            number, entry = max(number, log.number), max(entry, log.last_entry)
+            if table is LOGS:
+                sums[log.project].update(log_entries=log.entries, log_bytes=log.size_bytes)
+            else:
+                sums[log.project].update(history_bytes=log.size_bytes)
+    sums[TENANT] = sum(sums.values(), Counter())
+    seq = max((change.seq for change in session.tx.scan(CHANGES, reverse=True, limit=1)), default=0)
+    return sums, in_spaces, {"last_number": number, "last_entry": entry, "last_seq": seq}
