@@ -44,6 +44,10 @@ def test_links_pipes_and_impossible_names_are_skipped(pads, out, tmp_path):
     assert results(bring(pads, out)) == {"skipped": 3}
 
 
+def test_the_store_in_an_imported_folder_is_not_opened(pads, tmp_path):
+    assert "store.db: Skipped: It is part of a database" in notes(bring(pads, tmp_path))
+
+
 def test_a_pad_follows_its_file_there_and_back(pads, out):
     pads.write("plan.md", "one")
     for number, text in enumerate(["one", "two", "one", "two"]):

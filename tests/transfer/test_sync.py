@@ -85,6 +85,18 @@ def test_an_edit_outlives_a_delete_and_goes_along_with_a_move(pair, settle):
     assert texts(a) == texts(b) == {"moved.md": "edited again"}
 
 
+def test_a_delete_that_followed_a_conflict_can_be_restored(pair, settle):
+    a, b = pair
+    for text in "one", "two", "three":
+        a.write("plan.md", text, overwrite=True)
+    b.write("plan.md", "four", overwrite=True)
+    settle(a, b)
+    a.delete("plan.md")
+    settle(a, b)
+    b.restore("plan.md")
+    assert b.read("plan.md").text == "four"
+
+
 def test_pads_can_swap_paths(pair, settle):
     a, b = pair
     a.write("other.md", "second")

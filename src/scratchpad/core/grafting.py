@@ -45,10 +45,9 @@ def steps_of(session: Session, row: PadRow) -> list[Step]:
     ]
 
 
-def last_version_at(session: Session, address: Address, but: PadRow | None = None) -> int:
-    """The highest number that another pad has left behind at this path."""
-    others = (row for row in lookup.former(session, address) if not but or row.number != but.number)
-    return max((row.version for row in others), default=0)
+def last_version_at(session: Session, address: Address) -> int:
+    """The highest number that a deleted or moved pad has left behind at this path."""
+    return max((row.version for row in lookup.former(session, address)), default=0)
 
 
 def graft(session: Session, old: PadRow, wanted: PadRow, passage: Passage, steps: Sequence[Step]) -> PadRow:
@@ -67,10 +66,7 @@ def graft(session: Session, old: PadRow, wanted: PadRow, passage: Passage, steps
     if steps and not lookup.has_history(old):
         new = new._replace(first_version=steps[0].version)
         steps = [steps[0]._replace(undo=b""), *steps[1:]]
-    for step in steps:
-        new = _store_step(session, new, step)
-    if not steps:
-        new = new._replace(seq=session.next_seq())
+    new = _store_steps(session, new, steps) if steps else new._replace(seq=session.next_seq())
     session.tx.put(PADS, new)
     if steps or new.live:
         _leave_signposts(session, new, [(was, old.version), *((s.address, s.version) for s in steps)])
@@ -111,14 +107,15 @@ def difference(old: Passage, new: Passage) -> list[Splice]:
     return [Splice(head, old_end, new.slice(head, new_end))] if head < max(old_end, new_end) else []
 
 
-def _store_step(session: Session, row: PadRow, step: Step) -> PadRow:
-    seq = session.next_seq()
-    version, action, address, *described, undo = step
-    change = ChangeRow._make([seq, row.number, version, action, *address, *described, len(undo)])
-    session.tx.put(CHANGES, change)
-    if step.undo:
-        session.tx.put(UNDOS, UndoRow(row.number, step.version, step.undo))
-    return row._replace(version=step.version, author=step.author, updated_ms=step.at_ms, seq=seq)
+def _store_steps(session: Session, row: PadRow, steps: Sequence[Step]) -> PadRow:
+    changes = [
+        ChangeRow._make([session.next_seq(), row.number, version, action, *address, *described, len(undo)])
+        for version, action, address, *described, undo in steps
+    ]
+    session.tx.put(CHANGES, *changes)
+    session.tx.put(UNDOS, *(UndoRow(row.number, step.version, step.undo) for step in steps if step.undo))
+    last = changes[-1]
+    return row._replace(version=last.version, author=last.author, updated_ms=last.at_ms, seq=last.seq)
 
 
 def _leave_signposts(session: Session, row: PadRow, trail: list[tuple[Address, int]]) -> None:

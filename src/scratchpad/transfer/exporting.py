@@ -14,7 +14,7 @@ from scratchpad.errors import InvalidInputError, StoreError
 from scratchpad.model import OWNER
 from scratchpad.store.sqlite.schema import _sync_folder
 from scratchpad.transfer import heads, lineage, manifest, records
-from scratchpad.transfer.file_names import FileNames
+from scratchpad.transfer.file_names import FileNames, local_path
 from scratchpad.transfer.lineage import Thing
 from scratchpad.transfer.report import Note
 from scratchpad.transfer.sources import store
@@ -33,7 +33,7 @@ class Exported(NamedTuple):
 
 
 def export(handle: Handle, folder: str | Path, advance: Callable[[], None] = lambda: None) -> Exported:
-    root = Path(folder).expanduser().resolve()
+    root = local_path(folder)
     if not str(folder) or (root.exists() and not root.is_dir()):
         raise InvalidInputError(f"{folder} is not a folder. Name a folder, or one that can be made.")
     root.mkdir(0o700, parents=True, exist_ok=True)

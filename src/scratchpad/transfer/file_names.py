@@ -1,9 +1,11 @@
 """Names for exported files that are safe, and distinct, on Linux, macOS and Windows alike."""
 
+import os
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
+from pathlib import Path
 
 from scratchpad.transfer.manifest import NAME, file_key
 
@@ -19,6 +21,11 @@ _UNFIT = re.compile(
 _RESERVED = re.compile(
     rf"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[\d¹²³]) *(\.|$)|\.git$|{re.escape(NAME)}", re.IGNORECASE
 )
+
+
+def local_path(typed: str | Path) -> Path:
+    # Unlike Path's, this `expanduser` takes a `~name` that is no user, such as an agent's folder, as a name.
+    return Path(os.path.expanduser(typed)).resolve()  # noqa: PTH111
 
 
 class FileNames:

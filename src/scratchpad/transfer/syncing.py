@@ -21,6 +21,7 @@ from scratchpad.store.sync_tables import MEMOS, PURGED_PADS, MemoRow
 from scratchpad.store.tables import PROJECT_KEYS, PadRow
 from scratchpad.transfer import cloud, lineage, records, rehearsal
 from scratchpad.transfer.cloud import Snapshot
+from scratchpad.transfer.file_names import local_path
 from scratchpad.transfer.merge import merge
 from scratchpad.transfer.merge.projects import is_portable
 from scratchpad.transfer.merge.turn import LEARNT
@@ -46,7 +47,7 @@ def sync(handle: Handle, cloud_dir: str | Path, *, keep: int = 5, dry_run: bool 
             "Sync is for a store in a file. Point each machine at this database server instead, "
             "or copy it with `scratchpad import URL --db-path FILE`."
         )
-    folder, path = Path(os.path.expanduser(cloud_dir)).resolve(), handle.store.path.resolve()  # noqa: PTH111
+    folder, path = local_path(cloud_dir), handle.store.path.resolve()
     if not str(cloud_dir) or not (folder if folder.exists() else folder.parent).is_dir():
         raise InvalidInputError(
             f"There is no folder {cloud_dir}, nor one to make it in. Is its drive mounted?"

@@ -108,6 +108,8 @@ class _TenantMerge:
     def _flush(self) -> None:
         if self._batch:
             self._in_turn(self._take_batch)
+            # A backlog would fall to the next search, or to another writer.
+            indexing.catch_up(self._handle)
         self._batch, self._batch_chars = [], 0
 
     def _take_batch(self, turn: Turn) -> None:

@@ -93,6 +93,7 @@ class _Meeting:
         self.record = record
         self.mine = grafting.passage_of(self.session, row)
         self.theirs = record.passage or Passage()
+        self._author = record.steps[-1].author if record.steps else None
 
     def merge(self, text: Head | None, place: Head | None) -> Result:
         before = self.row
@@ -150,11 +151,11 @@ class _Meeting:
         if takes_text and self._replay(address, title, is_live):
             return
         if takes_text and not is_live:
-            self._write(is_live)
+            self.row = places.delete(session, row, self._author)
         if (address, title) != (address_of(row), row.title):
             self.row = grafting.move(session, self.row, address, title)
         if takes_text and is_live:
-            self._write(is_live)
+            self._write()
 
     def _replay(self, address: Address, title: str | None, is_live: bool) -> bool:
         """Take the other side's own versions, if they lead on from this one and their numbers are free."""
@@ -167,18 +168,13 @@ class _Meeting:
         self.row = grafting.graft(self.session, self.row, wanted, self.theirs, steps)
         return True
 
-    def _write(self, is_live: bool) -> None:
-        record, address = self.record, address_of(self.row)
-        used = max(self.row.version, grafting.last_version_at(self.session, address))
-        author = record.steps[-1].author if record.steps else None
-        action = "write" if is_live else "delete"
-        step = Step(max(used + 1, record.version), action, address, author, record.text.at_ms)
-        passage, step = versions.revised(
-            self.mine, self.theirs if record.has_blocks else self.theirs.text, step
-        )
-        self.row = grafting.graft(
-            self.session, self.row, self.row._replace(live=int(is_live)), passage, [step]
-        )
+    def _write(self) -> None:
+        record, row = self.record, self.row
+        used = max(row.version, grafting.last_version_at(self.session, address_of(row)))
+        step = Step(max(used + 1, record.version), "write", address_of(row), self._author, record.text.at_ms)
+        new = self.theirs if record.has_blocks else self.theirs.text
+        passage, step = versions.revised(self.mine, new, step)
+        self.row = grafting.graft(self.session, row, row._replace(live=1), passage, [step])
 
     def _keep_beside(self, head: Head, passage: Passage) -> None:
         """Every machine that meets this conflict makes the same copy, so the copies merge as one."""

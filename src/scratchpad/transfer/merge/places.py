@@ -97,8 +97,8 @@ def _give_way(turn: Turn, loser: PadRow, winner: PadRow, address: Address) -> No
     turn.note(address, f"Two pads had this path. The other is at {turn.shown(address_of(loser))}.")
 
 
-def delete(session: Session, row: PadRow) -> None:
-    version = max(row.version, grafting.last_version_at(session, address_of(row))) + 1
-    step = Step(version, "delete", address_of(row), None, session.now_ms)
+def delete(session: Session, row: PadRow, author: str | None = None) -> PadRow:
+    """Always as the very next version, since a restore takes the one before."""
+    step = Step(row.version + 1, "delete", address_of(row), author, session.now_ms)
     passage, step = versions.revised(grafting.passage_of(session, row), Passage(), step)
-    grafting.graft(session, row, row._replace(live=0), passage, [step])
+    return grafting.graft(session, row, row._replace(live=0), passage, [step])

@@ -69,6 +69,8 @@ def _put(turn: Turn, record: records.Space, head: Head) -> bool:
         elif mine and theirs:
             row = _aside(turn, row)
         elif mine or not (theirs or is_senior):
+            if row.name and not turn.is_sync:
+                turn.note(_address(row), f"It joined the space of that name, whose id is {rival.id}.")
             return False
     there = session.tx.get(SPACES, *_address(row))
     seq = session.announce("space", _address(row)) if row.name else session.next_seq()

@@ -15,6 +15,7 @@ from scratchpad.model import DEFAULT_PROJECT
 from scratchpad.store import urls
 from scratchpad.store.sqlite import schema, snapshot
 from scratchpad.transfer import manifest, records
+from scratchpad.transfer.file_names import local_path
 from scratchpad.transfer.sources import export, files, focus, folder, servers, store, workflows
 
 
@@ -52,7 +53,7 @@ def opened(
 
 
 def _existing(location: str) -> Path:
-    path = Path(location).expanduser().resolve()
+    path = local_path(location)
     if not location or not (path.is_file() or path.is_dir()):
         raise NotFoundError(f"There is no file or folder {location}. Check the path.")
     return path

@@ -50,6 +50,9 @@ def read(path: Path, limits: Limits) -> tuple[str, int]:
         raise InvalidInputError("It is a link. Import what it points to.")
     if not path.is_file():
         raise InvalidInputError("It is not a file that can be read.")
+    # It could be the store itself, and closing its file would drop this process's locks on it.
+    if path.name.endswith("-shm") or os.path.lexists(f"{path}-shm"):
+        raise InvalidInputError("It is part of a database.")
     try:
         with path.open("rb") as file:
             state = os.fstat(file.fileno())

@@ -18,7 +18,10 @@ TABLES = {"workflows", "scratchpads"}
 _ORIGIN = "workflows"
 """Its ids are unique, so it is the same source wherever the file lies."""
 
-_PADS = "SELECT *, CAST(content AS TEXT) AS text FROM scratchpads WHERE rowid = ?"
+_ORDER = "ORDER BY updated_at, rowid DESC"
+"""The reverse of the original's lists, since the last to come in is listed first."""
+
+_PAD = "SELECT *, CAST(content AS TEXT) AS text FROM scratchpads WHERE rowid = ?"
 
 
 def source(db: sqlite3.Connection, caller: Caller) -> records.Source:
@@ -27,7 +30,7 @@ def source(db: sqlite3.Connection, caller: Caller) -> records.Source:
 
 
 def _records(db: sqlite3.Connection, caller: Caller) -> Iterator[records.Record]:
-    for workflow in map(dict, db.execute("SELECT * FROM workflows ORDER BY updated_at, rowid")):
+    for workflow in map(dict, db.execute(f"SELECT * FROM workflows {_ORDER}")):
         scope = workflow.get("project_scope")
         try:
             project = spaces.project_for(scope, caller.limits) if scope else caller.project
@@ -49,11 +52,8 @@ def _records(db: sqlite3.Connection, caller: Caller) -> Iterator[records.Record]
 def _pads(
     db: sqlite3.Connection, where: str, values: tuple[str, ...], space: Address
 ) -> Iterator[records.Pad]:
-    # The original lists pads of the same second oldest first, and we list the last to come in first.
-    for (rowid,) in db.execute(
-        f"SELECT rowid FROM scratchpads WHERE {where} ORDER BY updated_at, rowid", values
-    ):
-        pad = db.execute(_PADS, (rowid,)).fetchone()
+    for (rowid,) in db.execute(f"SELECT rowid FROM scratchpads WHERE {where} {_ORDER}", values):
+        pad = db.execute(_PAD, (rowid,)).fetchone()
         address = Address(space.project, f"{space.path}/{segment(pad['title'])}")
         record = records.plain_pad(
             pad["id"],

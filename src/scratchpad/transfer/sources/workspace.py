@@ -102,8 +102,11 @@ def _pad(file: Document, space: SpaceRow) -> records.Pad | records.Skipped:
     )
     if not isinstance(text := file.get("content") or "", str):
         return records.Skipped("pad", address.path, "Its content is not text.")
-    created_ms = _ms(file.get("created_at"))
-    updated_ms = _ms(file.get("updated_at")) or created_ms
+    try:
+        created_ms = _ms(file.get("created_at"))
+        updated_ms = _ms(file.get("updated_at")) or created_ms
+    except InvalidInputError as error:
+        return records.Skipped("pad", address.path, str(error))
     pad = records.plain_pad(str(file["_id"]), address, text, created_ms=created_ms, updated_ms=updated_ms)
     return pad._replace(space_id=space.id)
 
