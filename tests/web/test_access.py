@@ -1,3 +1,4 @@
+import os
 import re
 import signal
 import subprocess
@@ -46,6 +47,22 @@ def test_the_command_prints_one_address_on_loopback_and_stops_quietly_with_a_str
         assert viewer.process.communicate(timeout=30) == ("", "")
     connection.close()
     assert viewer.process.returncode == 0
+
+
+def test_on_a_terminal_the_browser_is_opened_with_a_token_of_its_own(db_path, monkeypatch):
+    pty = pytest.importorskip("pty")
+    monkeypatch.setenv("BROWSER", "echo opened %s")
+    ours, theirs = pty.openpty()
+    command = [sys.executable, "-m", "scratchpad", "web", "--db-path", db_path, "--port", "0"]
+    with (
+        subprocess.Popen(command, stdout=theirs, stderr=subprocess.DEVNULL) as process,
+        os.fdopen(ours) as screen,
+    ):
+        os.close(theirs)
+        printed, opened = screen.readline(), screen.readline()
+        process.terminate()
+    assert opened.startswith(f"opened {printed.partition('=')[0]}=")
+    assert printed not in opened
 
 
 def test_a_port_in_use_is_explained(viewer, db_path):

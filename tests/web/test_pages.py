@@ -146,6 +146,23 @@ def test_a_draft_outlives_the_deletion_of_its_pad(pads, client):
     assert pads.read("a.md").text == "mine"
 
 
+def test_a_draft_is_not_saved_over_another_pad_that_took_its_path(pads, client):
+    pads.write("a.md", "old")
+    pads.write("b.md", "other")
+    pads.delete("a.md")
+    pads.move("b.md", "a.md")
+    assert "Another pad" in save(client, pads, "a.md", "mine", version=1, end=3, over=3).json()["error"]
+    assert pads.read("a.md").text == "other"
+
+
+def test_a_deleted_pad_can_be_restored_after_its_space_has_moved(pads, client):
+    pads.write("auth/a.md", "old")
+    pads.delete("auth/a.md")
+    pads.spaces.move("auth", "lab")
+    (link,) = listed(client, "/pads?status=deleted")
+    assert f'action="/restore/{link}"' in client.get(f"/pads/{link}").text
+
+
 def test_a_long_pad_is_edited_a_part_at_a_time(pads, client):
     text = "".join(f"line {number}\r\n" for number in range(1, 60_000))
     pads.write("a.md", text)

@@ -29,6 +29,11 @@ class Source:
         self._current = lookup.rope(session, row)
         self.rope = history.rope_at(session, row, self.version, self._current)
 
+    def text_as_read(self) -> str:
+        """For a caller who read this version at this path, where another pad may have moved since."""
+        history.require_same_pad(self._session, self._row, self.version)
+        return self.rope.text()
+
     def same_until(self, version: int) -> int:
         """An offset before which this text is sure to be the same as in that version."""
         try:

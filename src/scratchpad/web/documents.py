@@ -113,7 +113,9 @@ def pad(visit: Visit) -> Response:
         }
 
     values = sources.reading(visit.pads, visit.path, visit.number("version", 1), show)
-    space = visit.pads.spaces.get(visit.path) if "/" in visit.address(visit.path).path else None
+    space = None
+    with suppress(NotFoundError):  # A pad may be in no space, and a deleted one's may have moved.
+        space = visit.pads.spaces.get(visit.path) if "/" in visit.address(visit.path).path else None
     return visit.page("pad.html", **values, space=space, slug=markdown.slug)
 
 

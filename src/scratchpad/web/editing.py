@@ -63,7 +63,7 @@ def save(visit: Visit) -> Response:
     """The text replaces `start` to `end` of `version`. `over` is a later version that the person has seen."""
     version, start, end = map(visit.required_number, ("version", "start", "end"))
     checks.pad_text(visit.text("text"), "The text", visit.pads.caller.limits)
-    base = visit.pads.read(visit.path, version=version).text
+    base = sources.reading(visit.pads, visit.path, version, Source.text_as_read)
     if not start <= end <= len(base):
         raise InvalidInputError(f"v{version} has no such part. Copy your text, and reload the page.")
     edited = visit.text("text")

@@ -135,6 +135,8 @@ class Visit:
     def url_of(self, change: Change) -> str:
         if change.action in _SPACE_ACTIONS:
             return self.url("spaces", change.path)
+        if change.action in ("purge", "purged"):
+            return "/pads"
         if change.action == "delete_log":
             return "/logs?status=deleted"
         return self.url("logs" if change.action.endswith("log") else "pads", change.path)
