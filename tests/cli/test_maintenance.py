@@ -145,3 +145,11 @@ def test_searches_are_right_after_a_repair_that_is_cut_short(filled, db_path, tr
     with Scratchpad.open(db_path, read_only=True) as pads:
         assert len(pads.search("zebra").items) == 1
         assert health.check(pads).problems == []
+
+
+@pytest.mark.parametrize("backend", ["postgres", "mongo"])
+def test_both_commands_work_on_a_database_server(cli, any_pads, location, backend):
+    any_pads.write("leak", SECRET)
+    assert "server's own files" in cli("purge", "leak", "--yes", "--db-path", location)
+    report = json.loads(cli("doctor", "--json", "--db-path", location))
+    assert (report["ok"], report["pads"], report["store"]["kind"]) == (True, 0, backend)

@@ -72,6 +72,10 @@ FIXABLE = {
 }
 
 
+def repair(pads):
+    return health.repair(pads, health.check(pads))
+
+
 def kinds(pads):
     return {(problem.kind, problem.fixable) for problem in health.check(pads).problems}
 
@@ -83,7 +87,7 @@ def test_damage_is_found_and_a_repair_does_not_hide_it(pads, fault):
     assert not kinds(pads)
     pads.handle.store.write("local", plant)
     assert (kind, False) in kinds(pads)
-    health.repair(pads)
+    repair(pads)
     assert (kind, False) in kinds(pads)
 
 
@@ -93,7 +97,7 @@ def test_each_tenants_totals_and_index_are_checked_and_repaired(any_pads):
         any_pads.handle.store.write(name, plant)
     found = {(problem.tenant, problem.kind, problem.fixable) for problem in health.check(any_pads).problems}
     assert found == {(name, kind, True) for name, (kind, _) in FIXABLE.items()}
-    assert health.repair(any_pads)
+    assert repair(any_pads)
     assert health.check(any_pads) == (len(FIXABLE) + 1, len(FIXABLE), [])
     assert len(any_pads.view(tenant="unindexed chunks").search("zebraof").items) == 1
 
@@ -112,7 +116,7 @@ def test_damage_inside_fts5_is_found_and_repaired(pads, db_path, sql):
     with closing(sqlite3.connect(db_path, isolation_level=None)) as db:
         db.execute(sql)
     assert ("database", True) in kinds(pads)
-    health.repair(pads)
+    repair(pads)
     assert not kinds(pads)
     assert len(pads.search("zebraof").items) == 1
 
@@ -129,7 +133,7 @@ def test_a_broken_file_is_reported_and_not_written_to(db_path):
     with Scratchpad.open(db_path, project="default") as pads:
         assert kinds(pads) == {("database", False)}
         with pytest.raises(StoreError, match="damaged"):
-            health.repair(pads)
+            repair(pads)
     assert db_path.read_bytes() == before
 
 
@@ -169,6 +173,8 @@ def test_no_use_of_the_store_looks_like_damage(pads, clock):
 
 def test_checks_and_repairs_beside_a_busy_writer_raise_no_alarm(any_pads):
     fill(any_pads)
+    for fault in ("overall total", "unindexed chunks"):
+        any_pads.handle.store.write("local", FIXABLE[fault][1])
     done, chance = threading.Event(), random.Random(2)
 
     def write():
@@ -182,7 +188,7 @@ def test_checks_and_repairs_beside_a_busy_writer_raise_no_alarm(any_pads):
     with ThreadPoolExecutor(1) as pool:
         writer = pool.submit(write)
         try:
-            health.repair(any_pads)
+            repair(any_pads)
             found = [problem for _ in range(5) for problem in health.check(any_pads).problems]
         finally:
             done.set()

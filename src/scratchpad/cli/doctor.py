@@ -89,13 +89,15 @@ def _examine(fix: bool) -> _Examined:
     checkup, fixed, notes = health.check(pads), [], []
     if fix:
         try:
-            if not health.repair(pads):
+            if not health.repair(pads, checkup):
                 notes.append("A reader kept the WAL from being emptied. Close it, and run this again.")
         except ScratchpadError as error:
             checkup.problems.append(Problem("database", f"The repair stopped. {error}"))
         else:
-            before, checkup = checkup, health.check(pads)
-            fixed = [problem for problem in before.problems if problem not in checkup.problems]
+            if fixable := [problem for problem in checkup.problems if problem.fixable]:
+                checkup = health.check(pads)
+                left = {(problem.tenant, problem.kind) for problem in checkup.problems}
+                fixed = [problem for problem in fixable if (problem.tenant, problem.kind) not in left]
     try:
         return _Examined(pads.handle.store.describe(), checkup, fixed, notes)
     except ScratchpadError as error:

@@ -44,22 +44,25 @@ def check(pads: Scratchpad) -> Checkup:
     return Checkup(tenants, live, found)
 
 
-def repair(pads: Scratchpad) -> bool:
-    """Rebuild the index, correct the totals and free space. No text or history is changed.
+def repair(pads: Scratchpad, checkup: Checkup) -> bool:
+    """Put right the index and totals that `checkup` found wrong, and free space. No text is changed.
 
     False if a reader kept the WAL from being emptied.
     """
     store = pads.handle.store
-    if damages := store.verify():
-        if not all(damage.is_derived for damage in damages):
+    if beneath := [problem for problem in checkup.problems if problem.kind == "database"]:
+        if not all(problem.fixable for problem in beneath):
             raise StoreError(
-                "The database itself is damaged, and writing could make that worse, so nothing was changed. "
-                "Keep the file, and restore a backup or try `sqlite3 FILE .recover`."
+                "The database itself failed its check, and writing could make that worse. "
+                "Nothing was changed. If it is damaged, keep it as it is and restore a backup."
             )
         store.compact()  # The steps below write to what is damaged.
+    wrong = {(problem.tenant, problem.kind) for problem in checkup.problems}
     for handle in _tenants(pads):
-        totals.correct(handle)
-        index.rebuild(handle)
+        if (handle.caller.tenant, "totals") in wrong:
+            handle.write(totals.correct)
+        if (handle.caller.tenant, "index") in wrong:
+            index.rebuild(handle)
     return store.compact()
 
 

@@ -36,12 +36,6 @@ def problems(handle: Handle) -> Iterator[Problem]:
         yield Problem("totals", f"The count of pads in {place(*space)} should be {pads:,}.", fixable=True)
 
 
-def correct(handle: Handle) -> None:
-    """Counting again under the lock holds up writers, so it is done only where something is wrong."""
-    if any(handle.read(_corrections)):
-        handle.write(_correct)
-
-
 def feed_problems(handle: Handle) -> Iterator[Problem]:
     # Import and sync order what they bring by numbers of the feed, and announce only some of it.
     if handle.read(lambda session: session.tx.scan(HEADS, limit=1)):
@@ -62,7 +56,8 @@ def _next_seqs(session: Session, after: int, last_seq: int) -> list[int]:
     return [after, *(change.seq for change in changes), *[last_seq + 1] * (len(changes) < _FEED_BATCH)]
 
 
-def _correct(session: Session) -> None:
+def correct(session: Session) -> None:
+    """Counts again, since writers have gone on since the check."""
     wrong = _corrections(session)
     for project, values in wrong.ledgers.items():
         session.ledgers.set(project, **values)
