@@ -50,6 +50,11 @@ def doctor(fix: bool, as_json: bool) -> None:
     """Check every user's data in the store, and list the extras, model and clients that are set up.
 
     It is safe while servers run. The exit code is 4 if the store has a problem.
+
+    \b
+    Examples:
+      scratchpad doctor
+      scratchpad doctor --fix
     """
     examined = _examine(fix)
     extras = {extra: all(map(find_spec, modules)) for extra, modules in _EXTRAS.items()}
