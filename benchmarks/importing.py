@@ -20,7 +20,8 @@ WRITE_EVERY_SECONDS = 0.02
 MEASURED = """
 import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
 """
 
 
@@ -51,10 +52,10 @@ def measure(store: Path, *arguments: str | Path) -> list[float | int]:
                 server.call("pad_append", path=f"{store.stem}.md", content="still writing")
                 waits.append(server.elapsed_ms)
                 time.sleep(WRITE_EVERY_SECONDS)
-            peak_mb = int(process.stdout.read()) // (2**20 if sys.platform == "darwin" else 2**10)
+            cpu_seconds, peak_mb = map(float, process.stdout.read().split())
         seconds = time.perf_counter() - started
         server.call("pad_search", query="how is the base fee burned")
-        return [seconds, peak_mb, len(waits), max(waits), server.elapsed_ms]
+        return [seconds, cpu_seconds, peak_mb, len(waits), max(waits), server.elapsed_ms]
 
 
 def main() -> None:
@@ -77,7 +78,15 @@ def main() -> None:
             }
             print_table(
                 f"{pads:,} pads, {pads * PAD_BYTES // 10**6} MB",
-                ["Command", "Seconds", "Peak MB", "Server's writes", "Slowest write, ms", "Next search, ms"],
+                [
+                    "Command",
+                    "Seconds",
+                    "CPU seconds",
+                    "Peak MB",
+                    "Server's writes",
+                    "Slowest write, ms",
+                    "Next search, ms",
+                ],
                 ([name, *measure(*step)] for name, step in steps.items()),
             )
 
