@@ -121,6 +121,7 @@ def _pads_at(view: Scratchpad, path: str) -> list[Pad]:
 
 async def _ask(call: Call, model: Model, pads: list[Pad], question: str) -> tuple[Answer, bool]:
     """The answer, and whether it came from the cache."""
+    checks.storable(question, "The question")
     inquiry = Inquiry(pads, str(model), question.strip(), model.effort)
     key = id(call.pads.handle.store), call.pads.caller.tenant, inquiry.key
     with _flights.join(key, lambda: _find_or_consult(call, model, inquiry)) as flight:

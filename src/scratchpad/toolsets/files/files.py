@@ -65,6 +65,7 @@ def _whole(pads: Scratchpad, path: str, **remarks: bool) -> str:
     try:
         excerpt = pads.read(path)
     except NotFoundError:
+        path = pads.caller.address(path).path
         raise NotFoundError(f"File not found: {path}. list_files shows the files that exist.") from None
     return reply(path=excerpt.path, current_version=excerpt.version, content=excerpt.text, **remarks)
 

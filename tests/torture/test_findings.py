@@ -1,0 +1,21 @@
+"""The faults that the torture tests have found, each in its smallest form."""
+
+import pytest
+from support.clients import in_memory
+
+pytestmark = pytest.mark.anyio
+
+
+async def test_a_question_with_a_lone_surrogate_is_refused(pads, monkeypatch):
+    monkeypatch.setenv("SCRATCHPAD_MODEL", "anthropic:none")
+    pads.write("work/plan.md", "text")
+    workflow = {"workflow_id": pads.spaces.get("work").id, "extraction_prompt": "\ud800"}
+    async with in_memory(pads, "core", "workflows") as agent:
+        assert "lone surrogate" in await agent.refusal("pad_ask", path="work", question="\ud800")
+        assert "lone surrogate" in await agent.refusal("extract-workflow-info", **workflow)
+
+
+async def test_a_missing_file_is_named_by_its_tidied_path(pads):
+    async with in_memory(pads, "files") as agent:
+        refusal = await agent.refusal("read_file", agent_id="ann", path="./" * 15_000 + "a.md")
+    assert refusal.startswith("Error: File not found: a.md.")
