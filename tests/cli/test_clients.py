@@ -297,3 +297,19 @@ def test_an_environment_in_a_cache_is_not_relied_on(tmp_path, monkeypatch):
     quick, lasting, _ = hook["command"].split(" || ")
     assert sys.executable in quick
     assert "uv tool run" in lasting
+
+
+def test_an_older_servers_database_in_the_shell_is_refused_before_it_is_saved(monkeypatch):
+    sample = Path(__file__).parents[1] / "transfer/samples/files.db"
+    monkeypatch.setenv("SCRATCHPAD_DB_PATH", str(saved(Path("old.db").absolute(), sample.read_bytes())))
+    assert "scratchpad import" in install("cursor", code=4)
+    assert not config("cursor").exists()
+
+
+def test_a_toolsets_model_key_is_passed_on_by_name_and_what_is_dropped_is_said(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "secret")
+    saved(
+        config("cursor"), json.dumps({"mcpServers": {"scratchpad": {"command": "node", "env": {"OLD": "1"}}}})
+    )
+    assert "No longer set: OLD" in install("cursor", "--toolsets", "workflows", "--force")
+    assert "OPENAI_API_KEY" in entry("cursor")["env"] and "secret" not in config("cursor").read_text()

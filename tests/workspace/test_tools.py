@@ -99,13 +99,14 @@ async def test_the_demo_stores_nothing(agent, pads):
     assert "no workspace yet" in await agent.refusal("scratchpad_list_files")
 
 
-def test_the_conversation_comes_from_the_argument_or_else_the_header(pads):
+def test_the_conversation_comes_from_the_header_or_else_the_argument(pads):
     def conversation(header, **arguments):
         over_http(pads, scratchpad_start, {"X-Conversation-ID": header}, task="Task", **arguments)
         return Workspaces(pads.handle).list()[0].conversation
 
     assert conversation("a") == "a"
-    assert conversation("a", conversation_id="b") == "b"
+    assert conversation("對話".encode().decode("latin-1"), conversation_id="b") == "對話"
+    assert conversation("", conversation_id="b") == "b"
     assert conversation("c", conversation_id="{{id}}") == "c"
     assert conversation(" ") is conversation("{{LIBRECHAT_BODY_CONVERSATIONID}}") is None
     over_http(pads, scratchpad_update, {"X-Conversation-ID": "b"}, current=4)

@@ -1,5 +1,7 @@
 """`scratchpad install`."""
 
+from contextlib import suppress
+
 import click
 
 from scratchpad import settings
@@ -9,7 +11,9 @@ from scratchpad.cli.clients.catalog import CLIENTS
 from scratchpad.cli.clients.entries import Choices
 from scratchpad.cli.kit import chosen_store, store_options
 from scratchpad.core.paths import project_name
+from scratchpad.errors import NotFoundError
 from scratchpad.model import Limits
+from scratchpad.store import open_store
 
 
 @click.command()
@@ -60,4 +64,8 @@ def _checked_choices(toolsets: str | None, read_only: bool) -> Choices:
     select(names or settings.toolsets())
     if project:
         project_name(project, Limits())
+    location = db_path or settings.store_location()
+    if "://" not in str(location):  # A database server may well be out of reach from here.
+        with suppress(NotFoundError):
+            open_store(location, lock_wait_seconds=1, read_only=True, create=False).close()
     return Choices(",".join(names) or None, db_path, project, read_only)

@@ -14,6 +14,7 @@ from scratchpad.store.urls import without_secrets
 Entry = dict[str, Any]
 
 _URL, _PATH = "SCRATCHPAD_DATABASE_URL", "SCRATCHPAD_DB_PATH"
+_PROVIDERS = {"workflows": "OPENAI", "files": "ANTHROPIC"}
 _SECRET_NAME = re.compile(r"_(KEYS?|TOKEN|SECRET|PASSWORD)$")
 _SECRET_IN_URL = re.compile(r"://[^/]*:.*@|://.*[?&;][^=]*(password|secret|token|key|properties)\w*=", re.I)
 
@@ -56,7 +57,7 @@ def build(client: Client, choices: Choices, old: Entry) -> tuple[Entry, list[str
     entry: Entry = {"command": words[0], "args": words[1:]}
     entry |= {key: value for key, value in {**client.defaults, **old}.items() if key not in entry}
     env, forwarded = dict(old.get("env", {})), list(old.get(client.forwarding_key or "", []))
-    advice = _carry_settings(client, env, forwarded)
+    advice = _carry_settings(client, _shell_settings(choices), env, forwarded)
     for key, values in (("env", env), (client.forwarding_key, forwarded)):
         if key and (values or key in entry):
             entry[key] = values
@@ -67,14 +68,18 @@ def hook_arguments(choices: Choices, entry: Entry) -> list[str]:
     """Options that lead a hook to the server's store and project. It inherits a secret URL instead."""
     env = entry.get("env", {})
     store = choices.store or env.get(_URL) or env.get(_PATH)
+    if not store and "XDG_DATA_HOME" in env:
+        store = str(settings.store_location())
     if store and (store.startswith("${") or _SECRET_IN_URL.search(store)):
         store = None
     return Choices(db_path=store, project=choices.project or env.get("SCRATCHPAD_PROJECT")).arguments()
 
 
-def _carry_settings(client: Client, env: dict[str, str], forwarded: list[str]) -> list[str]:
+def _carry_settings(
+    client: Client, carried: dict[str, str], env: dict[str, str], forwarded: list[str]
+) -> list[str]:
     """Add this shell's settings, since Codex passes none on and a desktop app never saw them."""
-    carried, advice = _shell_settings(), []
+    advice = []
     if named := {_URL, _PATH} & set(carried):
         for outdated in {_URL, _PATH} - named:  # An earlier choice of store must not win over this one.
             env.pop(outdated, None)
@@ -97,11 +102,14 @@ def _carry_settings(client: Client, env: dict[str, str], forwarded: list[str]) -
     return advice
 
 
-def _shell_settings() -> dict[str, str]:
+def _shell_settings(choices: Choices) -> dict[str, str]:
     names = [name for name in sorted(os.environ) if re.match(r"SCRATCHPAD_(?!TEST_)", name)]
     if not settings.named_store():
         names.append("XDG_DATA_HOME")
+    toolsets = settings.comma_list(choices.toolsets) or settings.toolsets()
+    providers = [provider for toolset, provider in _PROVIDERS.items() if {toolset, "all"} & set(toolsets)]
     if model := settings.model():
-        provider = model.partition(":")[0].upper()
+        providers.append(model.partition(":")[0].upper())
+    for provider in providers:
         names += [f"{provider}_API_KEY", f"{provider}_BASE_URL"]
     return {name: value for name in names if (value := os.environ.get(name, "").strip())}

@@ -70,6 +70,12 @@ def install(name: str, choices: Choices, *, force: bool = False) -> list[str]:
         done = "Updated" if entries.is_ours(old) else "Replaced the other server named"
         report = [f"{done if config.changed else 'Already up to date:'} {SERVER_NAME} in {config.path}"]
     report.append(f"  Command: {shlex.join([entry['command'], *entry['args']])}")
+    if (
+        old
+        and isinstance(old.get("env"), dict)
+        and (lost := sorted(old["env"].keys() - entry.get("env", {}).keys()))
+    ):
+        report.append(f"  No longer set: {', '.join(lost)}")
     if entry.get("env"):
         report.append(f"  Settings: {', '.join(entry['env'])}")
     if settings:

@@ -1,6 +1,7 @@
 """Workspaces: spaces that track a task's progress, and log what is done to their files."""
 
 import builtins
+import time
 from collections.abc import Sequence
 
 from scratchpad.core import checks
@@ -15,6 +16,7 @@ from scratchpad.store.workspace_tables import WORKSPACES
 __all__ = ["Activity", "Overview", "Which", "Workspace", "Workspaces"]
 
 _LATEST = Which()
+_NOTE_SECONDS, _NOTE_POLL_SECONDS = 0.25, 0.002
 
 
 class Workspaces:
@@ -70,9 +72,16 @@ class Workspaces:
         return workspace, pads
 
     def _note_read(self, workspace: Workspace, text: str) -> None:
-        self._handle.housekeep(
-            lambda session: activity.record(session, choosing.with_id(session, workspace.id), "read", text)
-        )
+        """Worth a short wait for another writer, but not a failed read."""
+
+        def note(session: Session) -> object:
+            return activity.record(session, choosing.with_id(session, workspace.id), "read", text)
+
+        if self._handle.caller.read_only or self._handle.session:
+            return
+        deadline = time.monotonic() + _NOTE_SECONDS
+        while not self._handle.housekeep(note) and time.monotonic() < deadline:
+            time.sleep(_NOTE_POLL_SECONDS)
 
     # Watching, which leaves no trace.
 

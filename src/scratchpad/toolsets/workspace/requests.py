@@ -13,7 +13,8 @@ def which(call: Call, workspace_id: str | None, conversation_id: str | None) -> 
 
 
 def conversation(call: Call, conversation_id: str | None) -> str | None:
-    return _id(conversation_id) or _id(_header(call, "x-conversation-id"))
+    """The host knows the conversation, where a model can only make up an id."""
+    return _id(_header(call, "x-conversation-id")) or _id(conversation_id)
 
 
 def wants_embedded_widget(call: Call) -> bool:
@@ -21,7 +22,8 @@ def wants_embedded_widget(call: Call) -> bool:
 
 
 def _header(call: Call, name: str) -> str:
-    return call.headers.get(name, "") if call.headers else ""
+    """Starlette reads a header's bytes as Latin-1."""
+    return (call.headers or {}).get(name, "").encode("latin-1").decode(errors="replace")
 
 
 def _id(value: str | None) -> str | None:
