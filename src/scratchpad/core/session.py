@@ -11,14 +11,16 @@ TENANT = ""
 class Ledgers:
     """Totals are read once and written once, however many changes a transaction makes."""
 
-    def __init__(self, tx: Transaction) -> None:
+    def __init__(self, tx: Transaction, project: str) -> None:
         self._tx = tx
+        self._usual = {TENANT, project}
+        """Nearly every change needs these two, so they come with the first read."""
         self._rows: dict[str, LedgerRow] = {}
         self._changed: set[str] = set()
 
     def __getitem__(self, project: str) -> LedgerRow:
         if project not in self._rows:
-            wanted = list({TENANT, project} - self._rows.keys())
+            wanted = list({*self._usual, project} - self._rows.keys())
             self._rows |= {name: LedgerRow(name) for name in wanted}
             self._rows |= {row.project: row for row in self._tx.get_many(LEDGERS, (), wanted)}
         return self._rows[project]
@@ -55,7 +57,7 @@ class Session:
         self.caller = caller
         self.limits = caller.limits
         self.now_ms = now_ms
-        self.ledgers = ledgers or Ledgers(tx)
+        self.ledgers = ledgers or Ledgers(tx, caller.project)
 
     def for_caller(self, caller: Caller) -> "Session":
         return self if caller is self.caller else Session(self.tx, caller, self.now_ms, self.ledgers)

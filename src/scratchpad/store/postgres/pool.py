@@ -5,20 +5,18 @@ without learning why, and go on waiting once it is back. Here each caller connec
 """
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.pq import TransactionStatus
-from psycopg.types.numeric import Int8BinaryDumper
 
 from scratchpad.errors import StoreError
 from scratchpad.store import failures, urls
+from scratchpad.store.postgres.connection import Connection, Rows, Statement
 from scratchpad.store.turns import Turns
-
-Connection = psycopg.Connection[tuple[Any, ...]]
 
 POOL_SIZE = 8
 
@@ -50,25 +48,22 @@ class Pool:
 
     def connect(self) -> Connection:
         """A connection outside the pool."""
-        db = psycopg.connect(**self._options, autocommit=True, prepare_threshold=1)
-        # One type for all integers, or a statement would be prepared again for each mix of sizes.
-        db.adapters.register_dumper(int, Int8BinaryDumper)
-        return db
+        return Connection.connect(**self._options, autocommit=True, prepare_threshold=None)
 
     @contextmanager
-    def transaction(self, begin: str) -> Iterator[Connection]:
-        """Lend a connection on which `begin` has run. What it leaves uncommitted is rolled back."""
+    def transaction(self, *begin: Statement) -> Iterator["Loan"]:
+        """What the borrower leaves uncommitted is rolled back."""
         if self.closed:
             raise failures.closed(self.place)
         with self._turns.take(time.monotonic() + self._wait_seconds):
+            loan = Loan(self, begin)
             try:
-                db = self._begin(begin)
-                try:
-                    yield db
-                finally:
-                    self._take_back(db)
+                yield loan
             except psycopg.Error as error:
                 raise self.explain(error) from error
+            finally:
+                if loan.db:
+                    self._take_back(loan.db)
 
     def close(self) -> None:
         self.closed = True
@@ -76,8 +71,8 @@ class Pool:
             while True:
                 self._idle.pop().close()
 
-    def _begin(self, begin: str) -> Connection:
-        """`begin` doubles as the check of an idle connection, which a restart may have ended."""
+    def lend(self, batch: Sequence[Statement]) -> tuple[Connection, Rows]:
+        """Run a transaction's first batch. It also checks an idle connection, which a restart may have ended."""
         while True:
             try:
                 db, is_new = self._idle.pop(), False
@@ -86,8 +81,7 @@ class Pool:
             try:
                 if is_new:
                     db.execute(_SETTINGS)
-                db.execute(begin, prepare=False)
-                return db
+                return db, db.run(batch)
             except BaseException:
                 was_stale = db.broken and not is_new
                 self._take_back(db)
@@ -97,7 +91,6 @@ class Pool:
     def _take_back(self, db: Connection) -> None:
         if db.pgconn.transaction_status in (TransactionStatus.INTRANS, TransactionStatus.INERROR):
             with suppress(psycopg.Error):
-                # Below psycopg, whose own rollback also drops every prepared statement.
                 db.pgconn.exec_(b"ROLLBACK")
         if self.closed or db.pgconn.transaction_status != TransactionStatus.IDLE:
             db.close()
@@ -110,6 +103,28 @@ class Pool:
         if is_disconnection(error):
             return failures.unreachable(self.place, reason(error))
         return failures.refused(self.place, reason(error))
+
+
+class Loan:
+    """One transaction's use of a connection. Statements wait in `pending`, and go in one round trip."""
+
+    def __init__(self, pool: Pool, begin: Sequence[Statement]) -> None:
+        self._pool = pool
+        self.pending = list(begin)
+        self.db: Connection | None = None
+
+    def query(self, sql: str, values: Sequence[Any] = ()) -> Rows:
+        self.pending.append((sql, values))
+        return self.send()
+
+    def send(self, afterwards: Sequence[Statement] = ()) -> Rows:
+        """A batch that fails stays pending, so nothing after it can succeed, least of all a commit."""
+        if self.db:
+            rows = self.db.run(self.pending, afterwards)
+        else:
+            self.db, rows = self._pool.lend(self.pending)
+        self.pending = []
+        return rows
 
 
 def is_disconnection(error: psycopg.Error) -> bool:

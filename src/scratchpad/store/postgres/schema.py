@@ -11,7 +11,7 @@ from uuid import UUID
 from scratchpad.errors import StoreError
 from scratchpad.store import failures
 from scratchpad.store.postgres import terms
-from scratchpad.store.postgres.pool import Connection
+from scratchpad.store.postgres.pool import Loan
 from scratchpad.store.sql import Dialect
 from scratchpad.store.tables import TABLES
 
@@ -34,36 +34,38 @@ def digest(tenant: str) -> UUID:
     return UUID(bytes=hashlib.blake2b(tenant.encode(), digest_size=16).digest())
 
 
-def prepare(db: Connection, place: str, *, create: bool) -> None:
+def prepare(loan: Loan, place: str, *, create: bool) -> None:
     """Call inside a transaction. Of several processes that find no store, only the first makes it."""
-    if (encoding := db.info.parameter_status("server_encoding")) != "UTF8":
+    [(encoding,)] = loan.query("SHOW server_encoding")
+    if encoding != "UTF8":
         raise StoreError(
             f"The database {place} has the encoding {encoding}, which cannot hold every script. "
             "Use one made by `createdb --encoding=UTF8 --template=template0`."
         )
-    if not _exists(db):
+    if not _exists(loan):
         if not create:
             raise failures.absent(place)
-        db.execute(f"SELECT pg_advisory_xact_lock({_SETUP_LOCK})")
-        if not _exists(db):
-            db.execute("; ".join(_statements()))
-    [(found,)] = db.execute("SELECT version FROM scratchpad_format")
+        loan.query("SELECT FROM pg_advisory_xact_lock(%s)", (_SETUP_LOCK,))
+        if not _exists(loan):
+            for statement in _statements():
+                loan.query(statement)
+    [(found,)] = loan.query("SELECT version FROM scratchpad_format")
     if found > FORMAT:
         raise failures.newer_format(place, found, FORMAT)
 
 
-def _exists(db: Connection) -> bool:
+def _exists(loan: Loan) -> bool:
     # Not `to_regclass`, whose cache can miss a table made while this transaction waited for the lock.
     sql = """SELECT FROM pg_tables
         WHERE tablename = 'scratchpad_format' AND schemaname = ANY(current_schemas(false))"""
-    return db.execute(sql).rowcount > 0
+    return bool(loan.query(sql))
 
 
-def missing_indexes(db: Connection) -> dict[str, str]:
+def missing_indexes(loan: Loan) -> dict[str, str]:
     """The statement that makes each, by its name."""
     wanted = {match[1]: sql for sql in _statements() if (match := re.match(r"CREATE INDEX (\w+)", sql))}
     sql = "SELECT name FROM unnest(%s::text[]) AS name WHERE to_regclass(name) IS NULL"
-    return {name: wanted[name] for (name,) in db.execute(sql, (list(wanted),))}
+    return {name: wanted[name] for (name,) in loan.query(sql, (list(wanted),))}
 
 
 def _statements() -> list[str]:

@@ -4,7 +4,6 @@ Each chunk is one row. Its terms start with a tag of the tenant, so that a look-
 other tenants' matches. Only counts above 1 are stored, which keeps them small enough to stay in the row.
 """
 
-import json
 from collections.abc import Collection, Mapping, Sequence
 from uuid import UUID
 
@@ -22,7 +21,7 @@ SCHEMA = (
 )
 
 _REMOVE = "DELETE FROM scratchpad_terms WHERE tenant = %s AND chunk = ANY(%s)"
-_ADD = "INSERT INTO scratchpad_terms VALUES (%s, %s, %s::jsonb, string_to_array(%s, ' '))"
+_ADD = "INSERT INTO scratchpad_terms VALUES (%s, %s, %s, string_to_array(%s, ' '))"
 _CHUNKS = "SELECT chunk FROM scratchpad_terms WHERE tenant = %s AND chunk >= %s ORDER BY chunk LIMIT %s"
 _STORED = "SELECT chunk, repeats, terms FROM scratchpad_terms WHERE tenant = %s AND chunk = ANY(%s)"
 
@@ -44,7 +43,7 @@ class PostgresTerms:
         self._rows.change(_REMOVE, [(self._tenant, list(chunks))])
         for chunk, counts in chunks.items():
             if counts:
-                repeats = json.dumps({term: count for term, count in counts.items() if count > 1})
+                repeats = {term: count for term, count in counts.items() if count > 1}
                 tagged = self._tag + f" {self._tag}".join(counts)
                 self._rows.change(_ADD, [(self._tenant, chunk, repeats, tagged)])
 
