@@ -156,10 +156,13 @@ def test_sync_brings_back_neither_the_pad_nor_the_log(pads, tmp_path):
         assert SECRET in other.read(PATH).text
         purging.purge_path(pads, PATH)
         other.append(PATH, "more")
+        other.logs.append(PATH, "later")
         for each in (other, pads, other):
             sync(each.handle, tmp_path / "cloud")
         assert tables_with(pads, TAIL) == set()
-        assert health.check(pads).problems == health.check(other).problems == []
+        for each in (pads, other):
+            assert [entry.text for entry in each.logs.read(PATH).items] == ["later"]
+            assert health.check(each).problems == []
 
 
 def test_a_user_goes_with_their_keys_and_nobody_else_does(any_pads):

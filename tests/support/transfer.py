@@ -1,10 +1,9 @@
 """Looking at whole stores, to compare them and to check their books."""
 
 import subprocess
-from collections import Counter
 
-from scratchpad.store.log_tables import DELETED_LOGS, LOGS
-from scratchpad.store.tables import CHUNKS, LEDGERS, PADS, SPACES, UNDOS
+from scratchpad.core import health
+from scratchpad.store.tables import PADS
 from scratchpad.transfer.importing import import_from
 from support.clients import SCRATCHPAD
 
@@ -48,29 +47,7 @@ def command(*arguments, code=0, **options):
 
 
 def audit(pads):
-    """The running totals match the rows, and no two pads share a path or an id."""
-
-    def check(session):
-        scan = session.tx.scan
-        rows = {row.number: row for row in scan(PADS)}
-        live = [row for row in rows.values() if row.live]
-        assert len({row.id for row in rows.values()}) == len(rows)
-        assert len({(row.project, row.path) for row in live}) == len(live)
-        totals = Counter()
-        for row in live:
-            totals[row.project, "pads"] += 1
-        for chunk in scan(CHUNKS):
-            totals[rows[chunk.pad].project, "text_bytes"] += len(chunk.text.encode())
-        for undo in scan(UNDOS):
-            totals[rows[undo.pad].project, "history_bytes"] += len(undo.splices)
-        for log in scan(LOGS):
-            totals[log.project, "log_entries"] += log.entries
-        for log in scan(DELETED_LOGS):
-            totals[log.project, "history_bytes"] += log.size_bytes
-        names = "pads", "text_bytes", "history_bytes", "log_entries"
-        booked = {(row.project, n): getattr(row, n) for row in scan(LEDGERS) if row.project for n in names}
-        assert Counter(booked) == totals
-        in_spaces = Counter((row.project, row.path.partition("/")[0] * ("/" in row.path)) for row in live)
-        assert Counter({(row.project, row.name): row.pads for row in scan(SPACES)}) == in_spaces
-
-    pads.handle.read(check)
+    """The doctor finds nothing, and no two pads share an id."""
+    assert health.check(pads).problems == []
+    ids = [row.id for row in pads.handle.read(lambda session: session.tx.scan(PADS))]
+    assert len(set(ids)) == len(ids)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from support.transfer import audit, command, entries, files_in, notes, past, texts
 
-from scratchpad import InvalidInputError, Scratchpad
+from scratchpad import InvalidInputError, Scratchpad, VersionGoneError
 from scratchpad.core import tombstones
 from scratchpad.core.focus import PAD, Focus
 from scratchpad.core.keys import Keys
@@ -261,3 +261,14 @@ def test_the_command_is_silent_for_cron(pads, db_path):
     assert command("sync", "--cloud-dir=~/cloud", "--db-path", db_path) == ""
     assert len(list((Path.home() / "cloud").glob("*.db"))) == 1
     assert "up to date" in command("sync", "--cloud-dir=~/cloud", "--db-path", db_path, "--verbose")
+
+
+def test_a_reader_of_the_pad_that_had_a_path_cannot_edit_the_one_that_moved_in(pair, settle):
+    a, b = pair
+    a.write("other.md", "second")
+    settle(a, b)
+    a.delete("plan.md")
+    a.move("other.md", "plan.md")
+    settle(a, b)
+    with pytest.raises(VersionGoneError, match="Another pad"):
+        b.since("plan.md", 1)

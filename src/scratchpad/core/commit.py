@@ -64,7 +64,7 @@ class Draft:
             size_bytes=old.size_bytes + growth,
         )
         spaces.touch(session, self.address, new.seq, pads=new.live - old.live)
-        new = new._replace(layout=self._store_chunks())
+        new = new._replace(layout=self.store_chunks())
         change = change_of(new, action, detail)._replace(
             lines_added=revision.lines_added, lines_removed=revision.lines_removed
         )
@@ -83,7 +83,8 @@ class Draft:
             lookup.describe(session, new), True, revision.lines_added, revision.lines_removed, note
         )
 
-    def _store_chunks(self) -> bytes:
+    def store_chunks(self) -> bytes:
+        """Write the chunks that have changed in `rope`, and give its layout."""
         tx, pad = self.session.tx, self.row.number
         layout, written, dropped = self.rope.settle()
         tx.put(CHUNKS, *(ChunkRow(pad, n, text, pack_marks(marks)) for n, (text, marks) in written.items()))

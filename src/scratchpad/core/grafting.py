@@ -61,12 +61,15 @@ def graft(session: Session, old: PadRow, wanted: PadRow, passage: Passage, steps
         chars=len(passage.text),
         lines=draft.rope.lines,
         size_bytes=byte_size(passage.text),
-        layout=draft._store_chunks(),
+        layout=draft.store_chunks(),
     )
     if steps and not lookup.has_history(old):
         new = new._replace(first_version=steps[0].version)
         steps = [steps[0]._replace(undo=b""), *steps[1:]]
-    new = _store_steps(session, new, steps) if steps else new._replace(seq=session.next_seq())
+    if {was, *(step.address for step in steps)} != {address}:
+        new = new._replace(shadowed_version=last_version_at(session, address))
+    if steps:  # Without any, the pad is deleted before and after, and the feed has nothing to tell.
+        new = _store_steps(session, new, steps)
     session.tx.put(PADS, new)
     if steps or new.live:
         _leave_signposts(session, new, [(was, old.version), *((s.address, s.version) for s in steps)])

@@ -214,7 +214,9 @@ def _unindex(session: Session, pad: int) -> None:
 def _purge_logs(session: Session, address: Address) -> None:
     tx, account = session.tx, session.ledgers.account
     for log in _logs_at(session, address):
-        tx.delete(ENTRIES, (log.number,))
+        while entries := tx.scan(ENTRIES, (log.number,), limit=_BATCH):
+            tombstones.bury_entries(session, log.path, entries)
+            tx.delete(ENTRIES, (log.number,), stop=entries[-1].id + 1)
     for log in tx.scan(LOGS, address):
         account(log.project, log_entries=-log.entries, log_bytes=-log.size_bytes)
     for log in tx.scan(DELETED_LOGS, address):

@@ -1,8 +1,12 @@
 """Records of what was purged, so that no snapshot or export brings it back."""
 
+from collections.abc import Iterable
+
 from scratchpad.core.handle import Handle
+from scratchpad.core.logs import Entry
 from scratchpad.core.session import Session
-from scratchpad.store.sync_tables import HEADS, PARKED, PURGED_PADS, PURGED_TENANTS, PurgedRow
+from scratchpad.store.log_tables import EntryRow
+from scratchpad.store.sync_tables import HEADS, PARKED, PURGED, PURGED_TENANTS, PurgedRow
 
 SERVER = ""
 """The tenant whose rows outlive every other."""
@@ -10,13 +14,28 @@ SERVER = ""
 
 def bury_pad(session: Session, pad_id: str) -> None:
     """Call in the transaction that purges the pad. It also drops the digests of the pad's text."""
-    session.tx.put(PURGED_PADS, PurgedRow(pad_id, session.now_ms))
+    session.tx.put(PURGED, PurgedRow(pad_id, session.now_ms))
     session.tx.delete(HEADS, (pad_id,))
     session.tx.delete(PARKED, (pad_id,))
 
 
 def is_pad_buried(session: Session, pad_id: str) -> bool:
-    return session.tx.get(PURGED_PADS, pad_id) is not None
+    return session.tx.get(PURGED, pad_id) is not None
+
+
+def bury_entries(session: Session, path: str, entries: Iterable[EntryRow]) -> None:
+    session.tx.put(PURGED, *(PurgedRow(id_, session.now_ms) for id_ in {_entry_id(path, e) for e in entries}))
+
+
+def unburied_entries(session: Session, path: str, entries: list[Entry]) -> list[Entry]:
+    rows = session.tx.get_many(PURGED, (), list({_entry_id(path, entry) for entry in entries}))
+    buried = {row.id for row in rows}
+    return [entry for entry in entries if _entry_id(path, entry) not in buried]
+
+
+def _entry_id(path: str, entry: Entry | EntryRow) -> str:
+    """The same on every machine. It holds no digest of the text, against which a secret could be guessed."""
+    return f"/{path} {entry.created_ms} {len(entry.text)}"
 
 
 def bury_tenant(handle: Handle, tenant: str) -> None:

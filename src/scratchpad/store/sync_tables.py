@@ -30,6 +30,8 @@ class ParkedRow(NamedTuple):
 
 
 class PurgedRow(NamedTuple):
+    """A pad, a log entry or a tenant that must not come back."""
+
     id: str
     at_ms: int
 
@@ -41,6 +43,6 @@ class MemoRow(NamedTuple):
 
 HEADS = Table("heads", HeadRow, "item", "aspect", "origin")
 PARKED = Table("parked", ParkedRow, "id")
-PURGED_PADS = Table("purged_pads", PurgedRow, "id")
+PURGED = Table("purged", PurgedRow, "id")
 PURGED_TENANTS = Table("purged_tenants", PurgedRow, "id")
 MEMOS = Table("memos", MemoRow, "name")

@@ -5,6 +5,9 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+SEPARATOR = "\n\n---\n<!--- block start --->\n"
+"""What begins a block in the `workflows` server's text."""
+
 
 class Mark(NamedTuple):
     """A block begins at this character. If it still starts with `separator`, its own text follows that."""

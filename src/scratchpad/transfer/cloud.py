@@ -1,15 +1,14 @@
 """The snapshots in a shared folder. A name says whose one is, which is newest, and whether it is whole."""
 
-import os
 import platform
 import re
-import shutil
 import time
 from hashlib import file_digest
 from pathlib import Path
 from typing import NamedTuple
 
-from scratchpad.store.sqlite.schema import _sync_folder
+from scratchpad.model import MIB
+from scratchpad.store import drafts
 
 _NAME = re.compile(r"scratchpad-[\w-]+-([0-9a-f]{12})-([0-9]{1,18})-([0-9]{8}T[0-9]{6}Z)-([0-9a-f]{12})\.db")
 _HOST_CHARS = 32
@@ -51,21 +50,10 @@ def name_for(file: Path, store_id: str, number: int, now_ms: int) -> str:
 def place(file: Path, target: Path, store_id: str) -> None:
     """`target` appears whole and on disk, or not at all."""
     draft = target.with_name(f".scratchpad-{store_id}.tmp")
-    draft.unlink(missing_ok=True)  # A killed run may have left one.
-    try:
-        with (
-            file.open("rb") as source,
-            open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as copy,
-        ):
-            shutil.copyfileobj(source, copy)
-            copy.flush()
-            os.fsync(copy.fileno())
+    with file.open("rb") as source, drafts.drafted(draft, iter(lambda: source.read(MIB), b"")):
         if not target.stem.endswith(_checksum(draft)):
             raise OSError("the copy differs from what was written")
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
-    _sync_folder(target.parent)
+        drafts.publish(draft, target)
 
 
 def _checksum(path: Path) -> str:

@@ -2,17 +2,18 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, suppress
 from functools import partial
 from hashlib import file_digest
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from scratchpad.core.handle import Handle
 from scratchpad.errors import InvalidInputError, StoreError
 from scratchpad.model import OWNER
-from scratchpad.store.sqlite.schema import _sync_folder
+from scratchpad.store import drafts
 from scratchpad.transfer import heads, lineage, manifest, records
 from scratchpad.transfer.file_names import FileNames, local_path
 from scratchpad.transfer.lineage import Thing
@@ -20,6 +21,8 @@ from scratchpad.transfer.report import Note
 from scratchpad.transfer.sources import store
 
 _HEADS_AT_ONCE = 500
+_MODE = 0o666
+"""Ordinary files. It is a folder made for them that keeps others out."""
 
 
 class Exported(NamedTuple):
@@ -47,29 +50,28 @@ class _Export:
         self._handle = handle
         self._root = root
         self._advance = advance
-        self._draft = root / f"{manifest.NAME}.partial"
         self._names = FileNames(self._fits_folder)
         self._counts = Counter[str]()
         self._notes: list[Note] = []
-        has_manifest = (root / manifest.NAME).exists()
-        self._has_run_here = has_manifest or self._draft.exists()
-        lines = (line for line, _ in manifest.read(root)) if has_manifest else ()
+        self._has_run_here = (root / manifest.NAME).exists()
+        lines = (line for line, _ in manifest.read(root)) if self._has_run_here else ()
         pads = (line for line in lines if isinstance(line, manifest.PadLine))
         self._own = {pad.file: (pad.id, pad.text.digest) for pad in pads if pad.file}
 
     def run(self) -> Exported:
-        self._draft.unlink(missing_ok=True)
-        with self._draft.open("xb") as file:
-            file.write(manifest.encoded(manifest.Header()))
-            for tenant in store.tenants(self._handle):
-                file.writelines(map(manifest.encoded, self._lines(store.of_tenant(self._handle, tenant))))
-            file.flush()
-            os.fsync(file.fileno())
-        self._remove_stale_files()
-        self._draft.replace(self._root / manifest.NAME)
-        _sync_folder(self._root)
+        if not self._has_run_here:  # So that the next run knows of this one, even if it is cut short.
+            with self._drafted_manifest(()) as draft:
+                drafts.publish(draft, self._root / manifest.NAME)
+        tenants = (store.of_tenant(self._handle, tenant) for tenant in store.tenants(self._handle))
+        with self._drafted_manifest(chain.from_iterable(map(self._lines, tenants))) as draft:
+            self._remove_stale_files()
+            drafts.publish(draft, self._root / manifest.NAME)
         pads, logs, written, removed = (self._counts[name] for name in ("pads", "logs", "written", "removed"))
         return Exported(str(self._root), pads, logs, written, removed, self._notes)
+
+    def _drafted_manifest(self, lines: Iterable[manifest.Line]) -> AbstractContextManager[Path]:
+        data = map(manifest.encoded, chain([manifest.Header()], lines))
+        return drafts.drafted(self._root / f"{manifest.NAME}.partial", data, mode=_MODE)
 
     def _lines(self, handle: Handle) -> Iterator[manifest.Line]:
         shown: store.Heads = []
@@ -139,17 +141,10 @@ class _Export:
             return file_digest(file, "sha256").hexdigest()
 
     def _write(self, name: str, text: str) -> None:
-        path, draft = self._root / name, self._root / f"{manifest.NAME}.pad"
+        path = self._root / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft.unlink(missing_ok=True)
-        try:
-            with draft.open("xb") as file:
-                file.write(text.encode())
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        with drafts.drafted(self._root / f"{manifest.NAME}.pad", [text.encode()], mode=_MODE) as draft:
+            drafts.publish(draft, path)
         self._counts["written"] += 1
 
     def _remove_stale_files(self) -> None:

@@ -11,13 +11,10 @@ from scratchpad.store.key_tables import KeyRow
 from scratchpad.store.tables import SpaceRow
 from scratchpad.store.workspace_tables import ActivityRow, WorkspaceRow
 from scratchpad.text.lines import count_lines
-from scratchpad.text.passage import Mark, Passage
+from scratchpad.text.passage import SEPARATOR, Mark, Passage
 from scratchpad.text.revision import split_blocks
 from scratchpad.transfer import lineage
 from scratchpad.transfer.lineage import Head
-
-SEPARATOR = "\n\n---\n<!--- block start --->\n"
-"""Where the `workflows` server began a block."""
 
 Kind = Literal["pad", "space", "log", "entry", "key"]
 

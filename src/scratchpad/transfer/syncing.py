@@ -17,7 +17,7 @@ from scratchpad.errors import InvalidInputError, StoreBusyError, StoreError
 from scratchpad.model import DEFAULT_PROJECT
 from scratchpad.store.key_tables import CALLS, KEYS
 from scratchpad.store.sqlite import SqliteStore, snapshot
-from scratchpad.store.sync_tables import MEMOS, PURGED_PADS, MemoRow
+from scratchpad.store.sync_tables import MEMOS, PURGED, MemoRow
 from scratchpad.store.tables import PROJECT_KEYS, PadRow
 from scratchpad.transfer import cloud, lineage, records, rehearsal
 from scratchpad.transfer.cloud import Snapshot
@@ -195,7 +195,7 @@ def _fingerprint(handle: Handle) -> str:
     def of_tenant(session: Session) -> str:
         tx = session.tx
         facts = [row.fact for row in tx.scan(PROJECT_KEYS) if is_portable(row.fact)]
-        changes = session.ledgers[TENANT].last_seq, str(tx.get(MEMOS, LEARNT)), len(tx.scan(PURGED_PADS))
+        changes = session.ledgers[TENANT].last_seq, str(tx.get(MEMOS, LEARNT)), len(tx.scan(PURGED))
         return lineage.digest_of(session.caller.tenant, *changes, *facts)
 
     return lineage.digest_of(

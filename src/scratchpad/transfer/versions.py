@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 from scratchpad.core.grafting import Step, difference
 from scratchpad.text.lines import Replacement
-from scratchpad.text.passage import Mark, Passage, Splice, pack_splices, unpack_splices
+from scratchpad.text.passage import SEPARATOR, Mark, Passage, Splice, pack_splices, unpack_splices
 from scratchpad.text.revision import replacing, split_blocks, with_blocks
 from scratchpad.text.rope import Rope
-from scratchpad.transfer.records import SEPARATOR
 
 
 def revised(old: Passage, new: Passage | str, step: Step) -> tuple[Passage, Step]:

@@ -1,7 +1,6 @@
 """A client's configuration file: read whole, changed in memory, and replaced in one step."""
 
 import os
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 from scratchpad.cli.clients import jsonc, toml
 from scratchpad.cli.clients.jsonc import Keys
 from scratchpad.errors import ConflictError, ForbiddenError, InvalidInputError
+from scratchpad.store import drafts
 
 _BOM = "\ufeff"
 
@@ -85,20 +85,13 @@ class ConfigFile:
         self.check_writable()
         target = self.path.resolve()
         target.parent.mkdir(parents=True, exist_ok=True)
-        descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
-        draft = Path(name)
-        try:
-            with os.fdopen(descriptor, "wb") as stream:
-                stream.write((self._bom + self.text.replace("\n", self._newline)).encode())
-                stream.flush()
-                os.fsync(descriptor)
+        data = (self._bom + self.text.replace("\n", self._newline)).encode()
+        with drafts.drafted(target.with_name(f".{target.name}.{os.urandom(4).hex()}"), [data]) as draft:
             if target.exists():
                 _copy_access(target.stat(), draft)
             if self._read() != self._on_disk:
                 raise ConflictError(f"Another program changed {self.path} meanwhile. Run this again.")
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+            drafts.publish(draft, target)
 
     def _read(self) -> bytes:
         try:

@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from scratchpad.errors import ForbiddenError, InvalidInputError, LimitError, StoreBusyError, StoreError
 from scratchpad.model import Limits
+from scratchpad.store import drafts
 
 MOST_BYTES = Limits().focus_bytes
 
@@ -70,23 +71,15 @@ def locked(path: Path, wait_seconds: float) -> Iterator[None]:
 def replace(path: Path, old: str | None, new: str, most_bytes: int = MOST_BYTES) -> bool:
     """Swap in the new text, whole and durably, while `locked`. False if the file no longer holds `old`."""
     with _explained(path):
-        target, draft = _target(path), _beside(path, "new")
+        target = _target(path)
         if old is not None and not os.access(target, os.W_OK):
             raise ForbiddenError(f"{path} is read-only. Nothing was changed. Make it writable, then retry.")
-        draft.unlink(missing_ok=True)  # A killed writer may have left one.
-        try:
-            with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-                file.write(new.encode())
-                file.flush()
-                os.fsync(file.fileno())
+        with drafts.drafted(_beside(path, "new"), [new.encode()]) as draft:
             if read(path, most_bytes) != old:  # A person's editor takes no lock.
                 return False
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    _sync_folder(target.parent)
+            drafts.publish(draft, target)
     if old is None:  # The folder may be new as well.
-        _sync_folder(target.parent.parent)
+        drafts.sync_folder(target.parent.parent)
     return True
 
 
@@ -102,15 +95,6 @@ def _target(path: Path) -> Path:
 def _beside(path: Path, suffix: str) -> Path:
     target = _target(path)
     return target.with_name(f".{target.name}.{suffix}")
-
-
-def _sync_folder(folder: Path) -> None:
-    with suppress(OSError):  # Windows and some network drives cannot do this.
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
 
 
 @contextmanager

@@ -12,7 +12,6 @@ from scratchpad.core.health.findings import Problem, place, rows
 from scratchpad.core.paths import Address
 from scratchpad.core.session import TENANT, Session
 from scratchpad.store.log_tables import DELETED_LOGS, LOGS
-from scratchpad.store.sync_tables import HEADS
 from scratchpad.store.tables import CHANGES, LEDGERS, PADS, SPACES
 
 _SUMS = ("pads", "text_bytes", "history_bytes", "log_entries", "log_bytes")
@@ -37,9 +36,6 @@ def problems(handle: Handle) -> Iterator[Problem]:
 
 
 def feed_problems(handle: Handle) -> Iterator[Problem]:
-    # Import and sync order what they bring by numbers of the feed, and announce only some of it.
-    if handle.read(lambda session: session.tx.scan(HEADS, limit=1)):
-        return
     seq, last_seq = 0, handle.read(lambda session: session.ledgers[TENANT].last_seq)
     while seq < last_seq:
         seqs = handle.read(_next_seqs, seq, last_seq)

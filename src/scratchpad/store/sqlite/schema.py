@@ -1,6 +1,5 @@
 """Making, recognising and migrating a store's file."""
 
-import os
 import shlex
 import sqlite3
 from collections.abc import Callable
@@ -8,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 from scratchpad.errors import StoreError
+from scratchpad.store import drafts
 from scratchpad.store.failures import newer_format
 from scratchpad.store.sql import Dialect
 from scratchpad.store.sqlite import terms
@@ -79,10 +79,7 @@ def bring_up_to_date(db: sqlite3.Connection, path: Path) -> None:
 
 def write_verified_copy(path: Path, target: Path) -> None:
     """Copy the store as of one moment. `target` appears only once the copy is sound and on disk."""
-    partial = target.with_name(f"{target.name}.partial")
-    partial.unlink(missing_ok=True)
-    partial.touch(0o600)
-    try:
+    with drafts.drafted(target.with_name(f"{target.name}.partial")) as partial:
         with closing(sqlite3.connect(path)) as source, closing(sqlite3.connect(partial)) as copy:
             copy.execute("PRAGMA synchronous = FULL")
             source.backup(copy)
@@ -92,17 +89,4 @@ def write_verified_copy(path: Path, target: Path) -> None:
             raise StoreError(
                 f"The store {path} is damaged ({verdict}), and was left as it is. Restore a backup."
             )
-        partial.replace(target)
-        _sync_folder(target.parent)
-    finally:
-        partial.unlink(missing_ok=True)
-
-
-def _sync_folder(folder: Path) -> None:
-    """Until then, a power cut could undo a rename. Windows has no such call."""
-    if os.name == "posix":
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+        drafts.publish(partial, target)

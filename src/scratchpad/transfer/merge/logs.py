@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from scratchpad.core import checks, deleted_logs, logs
+from scratchpad.core import checks, deleted_logs, logs, tombstones
 from scratchpad.core.handle import Handle
 from scratchpad.core.logs import Entry, Logs
 from scratchpad.core.paths import Address
@@ -108,13 +108,18 @@ class LogMerge:
         """Counts the entries that could not keep their ids."""
         session, renumbered = turn.session, 0
         log = session.tx.get(LOGS, *self._address) or deleted_logs.latest(session, self._address)
-        for entry in batch:
+        entries = tombstones.unburied_entries(session, self._address.path, batch)
+        for entry in entries:
             if entry.id <= (log.last_entry if log else 0):
                 entry = entry._replace(id=session.ledgers[TENANT].last_entry + 1)
                 renumbered += 1
             log = logs.extend(session, self._address, entry)
-        session.announce("log", self._address)
-        turn.report.count("entry", "added", len(batch))
+        if entries:
+            session.announce("log", self._address)
+        turn.report.count("entry", "added", len(entries))
+        turn.report.count("entry", "skipped", purged := len(batch) - len(entries))
+        if purged and not turn.is_sync:
+            turn.note(self._address, f"Skipped: {purged:,} of its entries were purged from this store.")
         return renumbered
 
     def _finish(self, head: Head, theirs: Head, turn: Turn) -> int:

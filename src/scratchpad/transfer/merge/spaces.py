@@ -72,10 +72,10 @@ def _put(turn: Turn, record: records.Space, head: Head) -> bool:
             if row.name and not turn.is_sync:
                 turn.note(_address(row), f"It joined the space of that name, whose id is {rival.id}.")
             return False
-    there = session.tx.get(SPACES, *_address(row))
-    seq = session.announce("space", _address(row)) if row.name else session.next_seq()
-    updated_ms = max(row.updated_ms, there.updated_ms if there else 0)
-    session.tx.put(SPACES, row._replace(pads=there.pads if there else 0, updated_ms=updated_ms, seq=seq))
+    there = session.tx.get(SPACES, *_address(row)) or row._replace(pads=0, seq=0)
+    seq = session.announce("space", _address(row)) if row.name else there.seq
+    updated_ms = max(row.updated_ms, there.updated_ms)
+    session.tx.put(SPACES, row._replace(pads=there.pads, updated_ms=updated_ms, seq=seq))
     if record.workspace:
         _put_workspace(session, record.workspace._replace(seq=seq), record)
     return True

@@ -2,7 +2,7 @@
 
 from scratchpad.core.handle import Handle
 from scratchpad.core.paths import Address
-from scratchpad.core.session import Session
+from scratchpad.core.session import TENANT, Session
 from scratchpad.model import OWNER
 from scratchpad.store.sync_tables import MEMOS, MemoRow
 from scratchpad.transfer import lineage
@@ -33,6 +33,7 @@ class Turn:
     def learn(self) -> None:
         if not self._has_learnt:
             self._has_learnt = True
+            self.session.ledgers.set(TENANT)  # A store knows its tenants by their ledgers.
             memo = self.session.tx.get(MEMOS, LEARNT)
             self.session.tx.put(MEMOS, MemoRow(LEARNT, str(int(memo.value) + 1 if memo else 1)))
 

@@ -14,7 +14,7 @@ from scratchpad.store.answer_tables import ANSWERS
 from scratchpad.store.contract import Row, Table
 from scratchpad.store.key_tables import KEYS
 from scratchpad.store.log_tables import LOGS, OPERATIONS, LogRow
-from scratchpad.store.sync_tables import HEADS, PURGED_PADS
+from scratchpad.store.sync_tables import HEADS, PURGED
 from scratchpad.store.tables import LEDGERS, PADS, PROJECT_KEYS, SPACES, PadRow, SpaceRow
 from scratchpad.store.walking import walk
 from scratchpad.store.workspace_tables import ACTIVITY, WORKSPACES
@@ -62,7 +62,7 @@ class TenantReader:
             if is_portable(key.fact):
                 facts[key.project].append(key.fact)
         yield from (records.Project(*project) for project in sorted(facts.items()))
-        yield from (records.Purged(row.id) for row in self._walk(PURGED_PADS))
+        yield from (records.Purged(row.id) for row in self._walk(PURGED))
         for space in sorted(self._spaces(), key=lambda row: row.seq):
             yield self._handle.read(_space, space)
         # Oldest change first, so that lists keep their order.
