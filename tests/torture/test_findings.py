@@ -1,4 +1,4 @@
-"""The faults that the torture tests have found, each in its smallest form."""
+"""The faults that the fuzzers have found, each in its smallest form."""
 
 import pytest
 from support.clients import in_memory

@@ -69,24 +69,27 @@ def filled(unit, size_bytes):
     return unit * (size_bytes // len(unit.encode())) + "." * (size_bytes % len(unit.encode()))
 
 
-@pytest.mark.parametrize("unit", effort(["some words\n"], ["some words\n", "x", "檢查資料", "\r\n", "# h\n"]))
+@pytest.mark.parametrize(
+    "unit", effort(["x", "some words\n"], ["x", "some words\n", "檢查資料\n", "\r\n", "# h\n"])
+)
 def test_a_pad_and_its_replies(server, unit):
     text = filled(unit, 10 * MIB)
-    server.refuses(10 * MIB, "pad_write", path="big", content=text + "!")
-    if unit == "\r\n":  # Escaped, all of it would not fit in one request.
-        server.works("pad_write", path="big", content=text[: 5 * MIB])
-        server.works("pad_append", path="big", content=text[5 * MIB :])
-    elif not unit.isascii():
-        server.works("pad_write", path="big", content=text[: len(text) // 2] + "\n")
-        server.works("pad_append", path="big", content=text[len(text) // 2 : -1])
+    middle = text.find("\n", len(text) // 2) + 1
+    if middle:  # Escaped, the whole may be too much for one request.
+        server.works("pad_write", path="big", content=text[:middle])
+        server.works("pad_append", path="big", content=text[middle:])
     else:
+        server.refuses(10 * MIB, "pad_write", path="big", content=text + "!")
         server.works("pad_write", path="big", content=text)
     server.refuses(10 * MIB, "pad_append", path="big", content="!")
-    server.refuses(10 * MIB, "pad_edit", path="big", old_text=unit, new_text="!" * MIB, replace_all=True)
+    for new_text in (unit + "!!", "!" * MIB):
+        server.refuses(10 * MIB, "pad_edit", path="big", old_text=unit, new_text=new_text, replace_all=True)
     for part in ({}, {"last_lines": 10**7}, {"last_blocks": 2}):
         reply = server.works("pad_read", path="big", **part)
         assert len(reply) <= 24_000 and 3000 < estimate_tokens(reply) <= 8000
     assert estimate_tokens(server.works("pad_read", path="big", max_tokens=100)) <= 100
+    if LONG:
+        server.works("pad_edit", path="big", old_text=unit, new_text="y", replace_all=True)
 
 
 def test_a_request_a_path_and_a_query(server):
@@ -119,6 +122,13 @@ def test_a_regex_a_diff_and_a_markdown_parse_end_soon(server):
     for number, unit in enumerate(["> ", "- ", "[", "*a ", "`a``", "# h\n", "<a "]):
         server.works("pad_write", path=f"m{number}", content="# Top\n" + filled(unit, size))
         server.ends_soon("pad_read", path=f"m{number}", outline=True)
+
+
+def test_markdown_too_dense_for_the_parser(server):
+    server.works("pad_write", path="dense", content="# Top\n" + "[" * 1_999_000)
+    assert "1-2 # Top" in server.works("pad_read", path="dense", outline=True)
+    server.works("pad_append", path="dense", content="[" * 8_000_000)
+    server.refuses(2_000_000, "pad_read", path="dense", outline=True)
 
 
 def test_a_workflow(server):

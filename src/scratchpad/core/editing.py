@@ -10,7 +10,7 @@ from scratchpad.core.writing import require_version, stale
 from scratchpad.errors import InvalidInputError, NotFoundError
 from scratchpad.model import Receipt
 from scratchpad.text.lines import Replacement, with_line_ends, without_line_end
-from scratchpad.text.occurrences import occurrences, substitutions
+from scratchpad.text.occurrences import count_occurrences, occurrences, substitutions
 from scratchpad.text.revision import combined, line_end_near, replacing
 from scratchpad.text.rope import Rope
 from scratchpad.text.sections import Section, find_section, replace_body
@@ -59,8 +59,7 @@ def _quoted(draft: Draft, old_text: str, new_text: str, replace_all: bool) -> Re
     if not old_text:
         raise InvalidInputError("old_text is empty. Quote the text to replace, or append instead.")
     text = draft.rope.text()
-    found = occurrences(text, old_text, overlapping=not replace_all)
-    places = list(found if replace_all else islice(found, _LISTED_MATCHES + 1))
+    places = list(islice(occurrences(text, old_text, overlapping=True), _LISTED_MATCHES + 1))
     if not places:
         raise NotFoundError(
             f"old_text is not in {draft.path} v{draft.row.version}. It must match exactly, spaces too. "
@@ -73,15 +72,17 @@ def _quoted(draft: Draft, old_text: str, new_text: str, replace_all: bool) -> Re
             f"{' and more' * (len(places) > _LISTED_MATCHES)}. Quote more around it, or set replace_all."
         )
     # Checked before the text is built, which could otherwise take gigabytes.
-    growth = len(places) * (byte_size(new_text) - 2 * byte_size(old_text))
-    checks.pad_size(min(growth, draft.row.size_bytes + growth), draft.path, draft.session.limits)
+    count = count_occurrences(text, old_text)
+    least_growth = count * (byte_size(new_text) - byte_size(old_text) - old_text.count("\n"))
+    if least_growth > 0:
+        checks.pad_size(draft.row.size_bytes + least_growth, draft.path, draft.session.limits)
     # Whoever quotes a CR exactly has chosen the line ends.
     is_exact = "\r" in old_text and old_text in text
     parts = [
         replacing(draft.rope, replacement, draft.mark())
-        for replacement in substitutions(text, places, new_text, keep_line_ends=not is_exact)
+        for replacement in substitutions(text, old_text, new_text, keep_line_ends=not is_exact)
     ]
-    return draft.commit("edit", combined(parts), note=f"{len(places)} replaced" if replace_all else None)
+    return draft.commit("edit", combined(parts), note=f"{count} replaced" if replace_all else None)
 
 
 def _as_read(draft: Draft, if_version: int) -> tuple[Rope, list[list[history.Shift]]]:
@@ -128,6 +129,8 @@ def replacing_lines(rope: Rope, first: int, last: int, new_text: str) -> Replace
     line_end = line_end_near(rope, start)
     if new_text[-1:] not in ("", "\n") and rope.text(end - 1, end) == "\n":
         new_text += "\n"
+    if len(new_text) == end - start and new_text == rope.text(start, end):
+        return Replacement(start, end, new_text)  # Lines that come back as they were read keep mixed ends.
     return Replacement(start, end, with_line_ends(new_text, line_end))
 
 

@@ -9,6 +9,9 @@ from typing import Any, NamedTuple
 from scratchpad.errors import LimitError
 
 _MOST_SECONDS = 1.5
+# The parser keeps a node or two for each of these, and ends the process if it runs out of memory.
+_MARKS = (*"\n\t*_`[]<>&!\\", "- ", "+ ", ". ", ") ")
+_MOST_MARKS = 2_000_000
 _BOM = "\ufeff"
 _FRONT_MATTER_OPEN = re.compile(rf"{_BOM}?---[ \t]*\r?\n")
 _FRONT_MATTER_CLOSE = re.compile(r"\n(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)")
@@ -44,6 +47,10 @@ def scan_headings(text: str) -> Iterator[tuple[Heading, bool]]:
     """Each heading, and whether it is nested in a quote or a list."""
     if "#" not in text and not _UNDERLINE_END.search(text):
         return
+    if len(text) > _MOST_MARKS and sum(map(text.count, _MARKS)) > _MOST_MARKS:
+        raise LimitError(
+            f"The pad has over {_MOST_MARKS:,} lines and Markdown signs, too many to parse. Use line numbers."
+        )
     skipped = front_matter_end(text) or int(text.startswith(_BOM))
     source = _parser_input(text[skipped:])
     encoded = None if source.isascii() else source.encode()
