@@ -66,3 +66,26 @@ def test_a_long_line_is_cut_around_its_match(filler, before, after):
     shown = snippet(1, filler * before + "needle" + filler * after, [(start, start + 6)])
     assert [shown.text[left:right] for left, right in shown.matches] == ["needle"]
     assert len(shown.text) <= WIDTH + 2
+
+
+@pytest.mark.parametrize(
+    ("expression", "span"),
+    [
+        (r"[\u4e00-\u9fa5]+", (0, 2)),
+        (r"\uD83D\ude00", (2, 3)),
+        (r"[\ud83d\ude00-\ud83d\ude4f]", (2, 3)),
+        (r"\u{1F600}", (2, 3)),
+        (r"\\u0041", (3, 9)),
+        (r"\Q\u0041\E", (3, 9)),
+        (r"1\u000az", (8, 9)),
+    ],
+)
+def test_a_regex_takes_javascripts_unicode_escapes(expression, span):
+    assert [found.spans for found in Regex(expression).lines("中文😀\\u0041\nz")] == [[span]]
+
+
+@pytest.mark.parametrize("expression", [r"\ud83d[\ude00-\ude4f]", r"\u12", r"\u{110000}"])
+def test_an_escape_that_is_no_character_is_refused(expression):
+    with pytest.raises(InvalidInputError) as refusal:
+        Regex(expression)
+    assert "literal mode" not in str(refusal.value)

@@ -23,8 +23,8 @@ def replaced(text, name, new_text):
 
 
 def appended(text, name, content, stop=None):
-    change, made = append_to_section(text, name, content, stop)
-    return applied(text, change), made
+    change, note = append_to_section(text, name, content, stop)
+    return applied(text, change), note == f"made section '{name}'"
 
 
 @pytest.mark.parametrize("name", ["API", "## API", " ##  API ##\n"])

@@ -79,7 +79,7 @@ async def test_pages_fit_the_budget_and_join_to_the_text(desk, line, tool, argum
     text = f"{line}\n" * (60_000 // len(line) + 1)
     pages = await desk.pages(f"{tool}-scratchpad", id=await desk.pad(text), **arguments)
     assert len(pages) > 2
-    assert "".join(page["scratchpad"]["content"] for page in pages) == text
+    assert "".join(page["scratchpad"]["content"] for page in pages[:: -1 if tool == "tail" else 1]) == text
 
 
 async def test_a_long_range_ends_at_a_line_and_goes_on_in_the_same_version(desk):

@@ -47,7 +47,7 @@ class Spaces:
         offset: int = 0,
         limit: int | None = None,
     ) -> builtins.list[Space]:
-        """The latest to change first; by default, of every project."""
+        """The latest to change first; by default, of every project. Not the thoughts' or the focus's."""
         return self._handle.read(spaces.listing, project, active, offset, limit)
 
     def pads(self, space: Space, *, offset: int = 0, limit: int | None = None) -> builtins.list[Pad]:

@@ -9,7 +9,7 @@ from scratchpad.core.finding import Found, find
 from scratchpad.core.handle import Handle
 from scratchpad.core.reading import Part, check_lines, open_version, own_text
 from scratchpad.core.session import Session
-from scratchpad.core.writing import require_version
+from scratchpad.core.writing import append, require_version
 from scratchpad.model import Receipt
 from scratchpad.text.lines import Replacement, with_line_ends
 from scratchpad.text.passage import Passage, Splice
@@ -67,6 +67,12 @@ class Parts:
     ) -> Receipt:
         """`last` may lie past the end."""
         return self._handle.write(replace_lines, path, first, last, text, if_version)
+
+    def append_near(
+        self, path: str, marker: str, text: str, *, separator: str = "", if_version: int | None = None
+    ) -> Receipt:
+        """Append to the section named `marker`, or else to the only one whose heading contains it."""
+        return self._handle.write(append, path, text, marker, if_version, separator, loosely=True)
 
     def chop(
         self, path: str, *, lines: int | None = None, blocks: int | None = None, if_version: int | None = None
@@ -137,7 +143,7 @@ def chop(
     draft = _draft(session, path, if_version)
     rope = draft.rope
     if blocks:
-        start = rope.mark(rope.blocks - blocks).offset if blocks < rope.blocks else 0
+        start = own_text(rope, rope.blocks - blocks - 1)[1] if blocks < rope.blocks else 0
         removed = rope.lines - (rope.line_at(start - 1) if start else 0)
     else:
         removed = min(lines or 1, rope.lines)

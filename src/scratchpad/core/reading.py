@@ -1,5 +1,6 @@
 """Reading a pad, or the part of it that was asked for, a page at a time."""
 
+from itertools import islice
 from typing import NamedTuple
 
 from scratchpad.core import checks, claims, cursors, history, lookup
@@ -8,6 +9,7 @@ from scratchpad.errors import InvalidInputError
 from scratchpad.model import Block, Excerpt, Heading, Outline, Pad
 from scratchpad.store.tables import PadRow
 from scratchpad.text import outline as markdown
+from scratchpad.text.blocks import lead_length, own_spans, rule_length
 from scratchpad.text.rope import Rope
 from scratchpad.text.sections import find_section
 from scratchpad.text.tokens import Budget
@@ -37,8 +39,8 @@ class Part(NamedTuple):
             return heading.start, end
         if self.last_lines:
             return rope.line_start(rope.lines - self.last_lines + 1), len(rope)
-        if self.last_blocks and self.last_blocks < rope.blocks:
-            return own_text(rope, rope.blocks - self.last_blocks)[0], len(rope)
+        if self.last_blocks and rope.blocks:
+            return own_text(rope, max(rope.blocks - self.last_blocks, 0))[0], len(rope)
         if self.last_chars:
             return max(len(rope) - self.last_chars, 0), len(rope)
         if self.start_line or self.end_line:
@@ -58,11 +60,15 @@ def check_lines(path: str, first: int, last: int, total: int) -> None:
 
 
 def own_text(rope: Rope, block: int) -> tuple[int, int]:
-    """Where a block starts and ends, without its separator or what a chop has left of that."""
+    """Where a block starts and ends, without the separators around it."""
     mark = rope.mark(block)
-    end = rope.mark(block + 1).offset if block + 1 < rope.blocks else len(rope)
-    opening = rope.text(mark.offset, min(mark.offset + len(mark.separator), end))
-    return mark.offset + len(opening) * mark.separator.startswith(opening), end
+    end = len(rope)
+    if block + 1 < rope.blocks:
+        following = rope.mark(block + 1)
+        above = rope.text(max(following.offset - len(following.separator), mark.offset), following.offset)
+        end = following.offset - lead_length(above, following.separator)
+    opening = rope.text(mark.offset, min(mark.offset + 2 * len(mark.separator), end))
+    return mark.offset + rule_length(opening, mark.separator), end
 
 
 def open_version(session: Session, path: str, version: int | None) -> tuple[PadRow, int, Rope]:
@@ -130,11 +136,11 @@ def blocks(
         return []
     first, last = rope.block_at(start), rope.block_at(end - 1)
     base = rope.mark(first).offset
-    text, marks = rope.passage(base, rope.mark(last + 1).offset if last + 1 < rope.blocks else len(rope))
-    found, line = [], rope.line_at(base)
-    for mark, stop in zip(marks, [*(mark.offset for mark in marks[1:]), len(text)], strict=True):
-        own = text[mark.offset : stop].removeprefix(mark.separator)
-        own_line = line + text.count("\n", mark.offset, stop - len(own))
-        found.append(Block(own_line, own_line + own.count("\n", 0, -1), mark.author, mark.at_ms))
-        line += text.count("\n", mark.offset, stop)
+    passage = rope.passage(base, rope.mark(last + 1).offset + 1 if last + 1 < rope.blocks else len(rope))
+    found, line, counted = [], rope.line_at(base), 0
+    for mark, own_start, own_end in islice(own_spans(passage), last - first + 1):
+        line += passage.text.count("\n", counted, own_start)
+        counted = own_start
+        last_line = line + passage.text.count("\n", own_start, max(own_end - 1, 0))
+        found.append(Block(line, last_line, mark.author, mark.at_ms))
     return found

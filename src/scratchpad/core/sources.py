@@ -9,6 +9,7 @@ from scratchpad.core.session import Session
 from scratchpad.errors import NotFoundError
 from scratchpad.model import Block
 from scratchpad.store.tables import PADS
+from scratchpad.text.blocks import own_spans
 
 Result = TypeVar("Result")
 
@@ -44,14 +45,14 @@ class Source:
 
     def piece(self, start: int, end: int) -> tuple[str, list[Block]]:
         """The text, and the blocks that begin in it, with lines counted from 0 at `start`."""
-        text, marks = self.rope.passage(start, end)
-        blocks, line, counted = [], 0, 0
-        for index, mark in enumerate(marks, 1):
-            stop = marks[index].offset if index < len(marks) else len(text)
-            own = mark.offset + len(mark.separator) * text.startswith(mark.separator, mark.offset)
+        passage = self.rope.passage(start, end)
+        text, blocks, line, counted = passage.text, [], 0, 0
+        for mark, own, stop in own_spans(passage):
             line += text.count("\n", counted, own)
             counted = own
-            blocks.append(Block(line, line + text.count("\n", own, stop - 1), mark.author, mark.at_ms))
+            blocks.append(
+                Block(line, line + text.count("\n", own, max(stop - 1, 0)), mark.author, mark.at_ms)
+            )
         return text, blocks
 
 

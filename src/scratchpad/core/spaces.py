@@ -10,9 +10,12 @@ from scratchpad.core.ids import new_id
 from scratchpad.core.paths import AREA_SIGN, Address, after_prefix, project_name
 from scratchpad.core.session import Session
 from scratchpad.errors import ForbiddenError, InvalidInputError, LimitError, NotFoundError
-from scratchpad.model import Limits, Pad, Space
+from scratchpad.model import DEFAULT_PROJECT, Limits, Pad, Space
 from scratchpad.store.tables import PADS_BY_PATH, SPACES, SPACES_BY_ID, SPACES_BY_SEQ, PadRow, SpaceRow
 from scratchpad.text.names import segment
+
+THOUGHTS_PATH = "think/thoughts.md"
+FOCUS = Address(DEFAULT_PROJECT, "focus/scratchpad.md")
 
 
 def blank_row(session: Session, project: str, name: str) -> SpaceRow:
@@ -80,7 +83,7 @@ def holding(session: Session, pad: Pad) -> SpaceRow:
 def newest_first(
     session: Session, project: str | None = None, active: bool | None = None, *, batch: int | None = None
 ) -> Iterator[SpaceRow]:
-    """The named spaces that the caller sees. `batch` is a guess at how many rows will be needed."""
+    """The pieces of work that the caller sees. `batch` is a guess at how many rows will be needed."""
 
     def rows(size: int | None) -> Iterator[SpaceRow]:
         if project is not None:
@@ -95,7 +98,21 @@ def newest_first(
             seen, size = {row.id for row in found}, size * 4
 
     sees = session.caller.sees
-    return (row for row in rows(batch) if row.name and sees(row.project) and active in (None, row.active))
+    return (
+        row
+        for row in rows(batch)
+        if row.name and sees(row.project) and active in (None, row.active) and not _is_built_in(session, row)
+    )
+
+
+def _is_built_in(session: Session, row: SpaceRow) -> bool:
+    """Whether the space is there only to hold the thoughts or the focus, and so is nobody's work."""
+    for address in (Address(row.project, THOUGHTS_PATH), FOCUS):
+        if (address.project, address.space) == (row.project, row.name) and not (row.description or row.scope):
+            if row.pads:
+                return row.pads == 1 and lookup.live(session, address) is not None
+            return bool(lookup.former(session, address))
+    return False
 
 
 def listing(

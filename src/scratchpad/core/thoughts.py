@@ -2,13 +2,14 @@
 
 from typing import NamedTuple
 
-from scratchpad.core import checks, lookup, managing, writing
+from scratchpad.core import checks, lookup, managing, spaces, writing
 from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.core.session import Session
 from scratchpad.errors import LimitError
 from scratchpad.model import Receipt
+from scratchpad.text.blocks import own_spans
 
-PATH = "think/thoughts.md"
+PATH = spaces.THOUGHTS_PATH
 
 _ENDING = "\n\n"
 """Follows every thought, so taking it off again leaves the thought's own newlines as they were."""
@@ -54,11 +55,10 @@ def _read(session: Session) -> list[Thought]:
     row = lookup.live(session, session.caller.address(PATH))
     if not row or not row.chars:
         return []
-    text, marks = lookup.rope(session, row).passage(0, row.chars)
-    ends = [*(mark.offset for mark in marks[1:]), len(text)]
+    passage = lookup.rope(session, row).passage(0, row.chars)
     return [
-        Thought(text[mark.offset : end].removeprefix(mark.separator).removesuffix(_ENDING), mark.at_ms)
-        for mark, end in zip(marks, ends, strict=True)
+        Thought(passage.text[start:end].removesuffix(_ENDING), mark.at_ms)
+        for mark, start, end in own_spans(passage)
     ]
 
 

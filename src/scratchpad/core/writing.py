@@ -8,6 +8,7 @@ from scratchpad.model import Receipt
 from scratchpad.text.lines import Replacement, count_lines
 from scratchpad.text.passage import Passage, Splice
 from scratchpad.text.revision import Revision, appending, replacing, split_blocks, with_blocks
+from scratchpad.text.rope import Rope
 from scratchpad.text.sections import append_to_section
 
 _GLANCE_CHARS = 64
@@ -64,6 +65,8 @@ def append(
     section: str | None,
     if_version: int | None,
     separator: str = "",
+    *,
+    loosely: bool = False,
 ) -> Receipt:
     checks.pad_text(content, "content", session.limits)
     checks.storable(separator, "separator")
@@ -72,8 +75,10 @@ def append(
     note = None
     if section is not None:
         checks.pad_text(section, "section", session.limits)
-        revision, made = _in_section(draft, section, content, within_block=bool(separator))
-        note = f"made section {checks.quoted(section)}" if made else None
+        replacement, note = _in_section(draft.rope, section, content, loosely)
+        revision = (
+            replacing(draft.rope, replacement, draft.mark()) if separator else _inserting(draft, replacement)
+        )
     elif separator:
         revision = _after_separator(draft, content, separator)
     else:
@@ -96,19 +101,12 @@ def _after_separator(draft: Draft, content: str, separator: str) -> Revision:
     return Revision([Splice(0, len(rope), block)], count_lines(content), rope.lines)
 
 
-def _in_section(draft: Draft, name: str, content: str, *, within_block: bool) -> tuple[Revision, bool]:
-    """Also says whether the heading had to be made."""
-    rope = draft.rope
-
+def _in_section(rope: Rope, name: str, content: str, loosely: bool) -> tuple[Replacement, str | None]:
     def next_separator(body_start: int) -> int:
-        # The newline that ends the heading may itself open a separator.
-        marks = map(rope.mark, range(rope.block_at(max(body_start - 2, 0)) + 1, rope.blocks))
+        marks = map(rope.mark, range(rope.block_at(body_start - 1) + 1, rope.blocks))
         return next((mark.offset for mark in marks if mark.separator), len(rope))
 
-    replacement, made = append_to_section(rope.text(), name, content, next_separator)
-    if within_block:
-        return replacing(rope, replacement, draft.mark()), made
-    return _inserting(draft, replacement), made
+    return append_to_section(rope.text(), name, content, next_separator, loosely=loosely)
 
 
 def _inserting(draft: Draft, replacement: Replacement) -> Revision:

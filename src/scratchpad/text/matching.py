@@ -18,6 +18,12 @@ _MOST_INSTRUCTIONS = 30_000
 _WINDOW_CHARS = 1 << 17
 
 _UNESCAPED = r"(?<!\\)(?:\\\\)*"
+_ESCAPE = re.compile(
+    r"""\\(?: u(?P<high>(?i:d[89ab][0-9a-f]{2})) \\u(?P<low>(?i:d[c-f][0-9a-f]{2}))
+           | u(?P<code>[0-9a-fA-F]{4} | \{[0-9a-fA-F]+\})
+           | Q.*?(?:\\E|\Z) | . )""",
+    re.VERBOSE | re.DOTALL,
+)
 _NAMES_RETURN = re.compile(rf"\r|{_UNESCAPED}\\(?:r|x0[dD]|x\{{0*[dD]\}}|015)")
 _LOOKS_PAST_A_LINE = re.compile(
     rf"""\n | {_UNESCAPED} (?:
@@ -117,6 +123,7 @@ class Regex(Pattern):
     def __init__(self, expression: str) -> None:
         import re2
 
+        expression = _ESCAPE.sub(_for_re2, expression)
         self.crosses_lines = bool(_LOOKS_PAST_A_LINE.search(expression))
         self._sees_returns = bool(_NAMES_RETURN.search(expression))
         options = re2.Options()
@@ -130,7 +137,7 @@ class Regex(Pattern):
             reason = error.args[0].decode(errors="replace")[:120]
             raise InvalidInputError(
                 f"The regex is not valid: {reason}. The syntax is RE2's, which has no lookaround or "
-                "backreferences. Fix it, or use literal mode."
+                "backreferences. Fix it; to find a sign such as ( or * itself, put a backslash before it."
             ) from None
         finally:
             re2.purge()  # Its cache would keep up to 128 automata of several MB.
@@ -141,6 +148,22 @@ class Regex(Pattern):
     def _find(self, data: bytes, start: int, stop: int) -> Span | None:
         match = self._regex.search(data, start, stop)
         return match.span() if match else None
+
+
+def _for_re2(escape: re.Match[str]) -> str:
+    """RE2 spells JavaScript's `\\u` escapes as `\\x{...}`. Any other escape stays as it is."""
+    if escape["high"]:
+        code = ord(bytes.fromhex(escape["high"] + escape["low"]).decode("utf-16-be"))
+    elif escape["code"]:
+        code = int(escape["code"].strip("{}"), 16)
+    else:
+        return escape[0]
+    if 0xD800 <= code <= 0xDFFF:
+        raise InvalidInputError(
+            f"The regex holds \\u{code:04x}, half of a surrogate pair, which no text contains. "
+            "Name whole characters, as in [\\u{1f600}-\\u{1f64f}]."
+        )
+    return f"\\x{{{code:x}}}"
 
 
 def _after(data: bytes, span: Span) -> int:

@@ -10,7 +10,7 @@ SEPARATOR = "\n\n---\n<!--- block start --->\n"
 
 
 class Mark(NamedTuple):
-    """A block begins at this character. If it still starts with `separator`, its own text follows that."""
+    """A block begins at this character: with a `separator`, the first after that one's leading newlines."""
 
     offset: int
     separator: str

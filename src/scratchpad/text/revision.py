@@ -1,14 +1,18 @@
 """Turning an edit into the smallest splices that make it, with block boundaries kept in place."""
 
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from scratchpad.model import Hunk
+from scratchpad.text.blocks import lead_length, lead_of, rule_pattern
 from scratchpad.text.diff import common_ends, diff_lines
 from scratchpad.text.lines import Replacement, count_lines, line_end_at, split_lines
 from scratchpad.text.passage import Mark, Passage, Splice
 from scratchpad.text.rope import Rope
+
+_LOOK_AHEAD_CHARS = 64
+"""Room for a separator."""
 
 
 class Revision(NamedTuple):
@@ -40,19 +44,15 @@ def appending(rope: Rope, text: str, mark: Mark) -> Revision:
     joint = ""
     if not mark.separator and rope.text(len(rope) - 1) not in ("", "\n"):
         joint = line_end_near(rope, len(rope))
-    block = Passage(joint + mark.separator + text, [mark.shifted(len(joint))])
+    block = Passage(joint + mark.separator + text, [mark.shifted(len(joint + lead_of(mark.separator)))])
     return Revision([Splice(len(rope), len(rope), block)], count_lines(text))
 
 
 def split_blocks(text: str, mark: Mark) -> Passage:
-    """Whole text as blocks: one at its start, and one at each occurrence of the mark's separator."""
-    marks = [mark._replace(separator="")] if text else []
-    offset = text.find(mark.separator) if mark.separator else -1
-    if offset == 0:
-        marks.clear()
-    while offset >= 0:
-        marks.append(mark.shifted(offset))
-        offset = text.find(mark.separator, offset + len(mark.separator))
+    """Whole text as blocks: one at its start, and one at each line that starts with the separator's rule."""
+    marks = [mark.shifted(offset) for offset in _rules(text, "", mark.separator)] if mark.separator else []
+    if text and (not marks or marks[0].offset):
+        marks.insert(0, mark._replace(separator=""))
     return Passage(text, marks)
 
 
@@ -68,20 +68,54 @@ def with_blocks(rope: Rope, revision: Revision, wanted: Passage) -> Revision:
 
 
 def replacing(rope: Rope, replacement: Replacement, first_mark: Mark) -> Revision:
-    """`first_mark` begins the first block, should the rope be empty."""
+    """`first_mark` begins the first block, should the rope be empty or gain text above a separator."""
     start, end, text = replacement
     if not len(rope):
         return appending(rope, text, first_mark) if text else Revision([])
     low, high = rope.whole_lines(start, end)
     if end == rope.line_start(rope.line_at(end)) and (text.endswith("\n") if text else start == low):
         high = end  # Whole lines give way to whole lines, so the next one plays no part.
-    old = rope.text(low, high)
-    hunks = diff_lines(old, old[: start - low] + text + old[end - low :])
-    # One character more on each side, since a boundary can move there.
-    base = max(low - 1, 0)
-    around = rope.passage(base, high + 1)
-    splices = [_splice(around, low - base + hunk.old_offset, hunk) for hunk in hunks]
-    return Revision([Splice(base + s.start, base + s.end, s.passage) for s in splices], *_line_counts(hunks))
+    around = rope.passage(low, high + _LOOK_AHEAD_CHARS)
+    old = around.text[: high - low]
+    hunks = list(_diff_by_block(around, old, old[: start - low] + text + old[end - low :]))
+    splices = [_splice(around, hunk, None if low else first_mark) for hunk in hunks]
+    return Revision([Splice(low + s.start, low + s.end, s.passage) for s in splices], *_line_counts(hunks))
+
+
+def _diff_by_block(around: Passage, old: str, new: str) -> Iterator[Hunk]:
+    """The line diff, in which an edit that keeps every separator matches each with itself.
+
+    A plain diff may match a rule with another line of dashes, or give it up to match more of the text.
+    """
+    separator = next((mark.separator for mark in around.marks if mark.separator), "")
+    if not separator:
+        yield from diff_lines(old, new)
+        return
+    old_cuts, new_cuts = (_rules(text, around.text[len(old) :], separator) for text in (old, new))
+    if len(old_cuts) != len(new_cuts):
+        old_cuts, new_cuts = _cuts_in_common_end(old, new, old_cuts)
+    pieces = zip(pairwise([0, *old_cuts, len(old)]), pairwise([0, *new_cuts, len(new)]), strict=True)
+    for (old_start, old_end), (new_start, new_end) in pieces:
+        if (before := old[old_start:old_end]) != (after := new[new_start:new_end]):
+            yield from (h._replace(old_offset=old_start + h.old_offset) for h in diff_lines(before, after))
+
+
+def _cuts_in_common_end(old: str, new: str, old_cuts: list[int]) -> tuple[list[int], list[int]]:
+    """A rule that still has the same text below it stays, so a deleted block takes its own rule along."""
+    same, _ = common_ends(old[::-1], new[::-1])
+    shift = len(new) - len(old)
+    kept = [cut for cut in old_cuts if cut >= len(old) - same and _starts_line(new, cut + shift)]
+    return kept, [cut + shift for cut in kept]
+
+
+def _starts_line(text: str, offset: int) -> bool:
+    return text[offset - 1 : offset] in ("", "\n")
+
+
+def _rules(text: str, below: str, separator: str) -> list[int]:
+    """The offsets of the lines that start with the separator's rule, which may run on into `below`."""
+    starts = (match.start() for match in rule_pattern(separator).finditer(text + below))
+    return [start for start in starts if start < len(text) and _starts_line(text, start)]
 
 
 def reverting(rope: Rope, earlier: Rope) -> Revision:
@@ -134,33 +168,37 @@ def _line_counts(hunks: Iterable[Hunk]) -> tuple[int, int]:
     return sum(count_lines(hunk.added) for hunk in hunks), sum(count_lines(hunk.removed) for hunk in hunks)
 
 
-def _splice(around: Passage, offset: int, hunk: Hunk) -> Splice:
-    start, end, text = _narrowed(around, offset, hunk)
-    old = around.slice(start, end)
-    marks, unplaced = _placed(old, text)
-    following = around.slice(end, end + 1)
-    if end == 0:  # Text put at the very top joins the first block.
-        return Splice(0, 1, Passage(text + following.text, following.marks))
-    if unplaced and following.text and not following.marks:  # Its block goes on after the edit.
-        return Splice(
-            start, end + 1, Passage(text + following.text, [*marks, unplaced._replace(offset=len(text))])
-        )
+def _splice(around: Passage, hunk: Hunk, first_mark: Mark | None) -> Splice:
+    """`first_mark` is given if `around` is the top of the pad."""
+    start, end, text = _narrowed(hunk)
+    marks, unplaced = _placed(around.slice(start, end), text)
+    following = around.slice(end, end + _LOOK_AHEAD_CHARS)
+    if first_mark and end == 0:
+        if following.marks[0].separator:  # Text above a rule is never in that rule's block.
+            return Splice(0, 0, Passage(text, [first_mark]))
+        return Splice(0, 1, Passage(text + following.text[0], following.marks[:1]))
+    is_top = first_mark and not start and not marks
+    if unplaced and _goes_on(following, lead_counts=bool(is_top)):
+        marks.append(unplaced._replace(offset=len(text)))
+        return Splice(start, end + 1, Passage(text + following.text[0], marks))
     return Splice(start, end, Passage(text, marks))
 
 
-def _narrowed(around: Passage, start: int, hunk: Hunk) -> Replacement:
-    removed, added = hunk.removed, hunk.added
-    end = start + len(removed)
-    if removed and added:
-        head, tail = common_ends(removed, added)
-        if head == 0 and tail == len(removed):
-            tail -= 1  # Words put at the start of a line belong to that line's block.
-        return Replacement(start + head, end - tail, added[head : len(added) - tail])
-    last = around.slice(end - 1, end) if start else Passage()
-    if last.text == "\n" and last.marks and last.marks[0].separator and added[-1:] in ("", "\n"):
-        # That newline opens a separator. The same edit made one character earlier leaves it whole.
-        return Replacement(start - 1, end - 1, "\n" + added[:-1] if added else "")
-    return Replacement(start, end, added)
+def _goes_on(following: Passage, *, lead_counts: bool) -> bool:
+    """Whether a block has text left after an edit. The blank line above the next rule is not its own."""
+    if not following.marks:
+        return bool(following.text)
+    offset, separator, *_ = following.marks[0]
+    above = following.text[:offset]
+    return offset > (0 if lead_counts else lead_length(above, separator))
+
+
+def _narrowed(hunk: Hunk) -> Replacement:
+    start, removed, added = hunk.old_offset, hunk.removed, hunk.added
+    head, tail = common_ends(removed, added) if removed and added else (0, 0)
+    if head == 0 and 0 < tail == len(removed):
+        tail -= 1  # Words put at the start of a line belong to that line's block.
+    return Replacement(start + head, start + len(removed) - tail, added[head : len(added) - tail])
 
 
 def _placed(old: Passage, text: str) -> tuple[list[Mark], Mark | None]:

@@ -6,6 +6,7 @@ part of that quote or list: it neither starts a section nor ends one.
 
 import re
 from collections.abc import Callable
+from itertools import islice
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -14,6 +15,7 @@ from scratchpad.text.lines import Replacement, line_end_at, with_line_ends, with
 from scratchpad.text.outline import Heading, outline, scan_headings
 
 _MAX_LISTED = 20
+_MAX_QUOTED_LINES = 5
 _MAX_TITLE_CHARS = 80
 _BLANK = " \t\r\n"
 _MARKS = re.compile(r"#{1,6}(?:[ \t]|\Z)")
@@ -58,16 +60,23 @@ def replace_body(text: str, section: Section, new_text: str) -> Replacement:
 
 
 def append_to_section(
-    text: str, name: str, content: str, stop: Callable[[int], int] | None = None
-) -> tuple[Replacement, bool]:
-    """Put `content` after the section's last line that is not blank. True if the heading had to be made.
+    text: str, name: str, content: str, stop: Callable[[int], int] | None = None, *, loosely: bool = False
+) -> tuple[Replacement, str | None]:
+    """Put `content` after the section's last line that is not blank. A note says if no heading was `name`.
 
-    `stop(body_start)` gives an offset, at a line's start or just before its end, that the section
-    does not reach past.
+    `stop(body_start)` gives the start of a line that the section does not reach. `loosely` lets a part of
+    a heading name it, and makes no heading of a name that the text already holds.
     """
-    section = _named_section(text, _section_headings(text), name)
-    if section is None:
-        return _new_section(text, name, content), True
+    headings = _section_headings(text)
+    if section := _named_section(text, headings, name):
+        return _at_end(text, section, content, stop), None
+    if loosely and (heading := _containing(text, headings, name)):
+        change = _at_end(text, _section_under(text, headings, heading), content, stop)
+        return change, f"used section {_listed([heading])}"
+    return _new_section(text, name, content), f"made section {_quoted(name)}"
+
+
+def _at_end(text: str, section: Section, content: str, stop: Callable[[int], int] | None) -> Replacement:
     heading, end = section
     if stop:
         end = min(end, stop(heading.body_start))
@@ -76,14 +85,14 @@ def append_to_section(
     line_end = line_end_at(text, last_character)
     added = with_line_ends(_without_heading(content, heading), line_end)
     if not added:
-        return Replacement(offset, offset, ""), False
+        return Replacement(offset, offset, "")
     if _makes_heading_of(text[heading.body_start : offset], added):
         added = line_end + added
     if text[offset - 1] != "\n":
         added = line_end + (added if offset == len(text) else without_line_end(added))
     elif not added.endswith("\n"):
         added += line_end
-    return _keeping_next_heading(text, section, Replacement(offset, offset, added), line_end), False
+    return _keeping_next_heading(text, section, Replacement(offset, offset, added), line_end)
 
 
 def _section_headings(text: str) -> list[Heading]:
@@ -101,7 +110,10 @@ def _named_section(text: str, headings: list[Heading], name: str) -> Section | N
         raise InvalidInputError(
             f"{len(matches)} sections are named {_quoted(name)}: {_listed(matches)}. {advice}"
         )
-    heading = matches[0]
+    return _section_under(text, headings, matches[0])
+
+
+def _section_under(text: str, headings: list[Heading], heading: Heading) -> Section:
     ends = (later.start for later in headings if later.start > heading.start and later.level <= heading.level)
     return Section(heading, next(ends, len(text)))
 
@@ -117,6 +129,29 @@ def _matching(headings: list[Heading], name: str) -> list[Heading]:
         ]:
             return marked
     return [heading for heading in headings if _is_named(heading, name)]
+
+
+def _containing(text: str, headings: list[Heading], name: str) -> Heading | None:
+    """The one heading that contains `name`, at the level of its marks or below. None if no line does."""
+    name = name.strip(_BLANK)
+    level, title = outline(name)[0][:2] if _MARKS.match(name) else (1, name)
+    title = normalize("NFC", title or name)
+    found = [each for each in headings if each.level >= level and title in normalize("NFC", each.text)]
+    if len(found) > 1:
+        raise InvalidInputError(
+            f"No section is named {_quoted(name)}, and {len(found)} headings contain it: {_listed(found)}. "
+            "Nothing was changed. Give one of them in full."
+        )
+    if found or name not in text:
+        return next(iter(found), None)
+    lines = (
+        f"{_quoted(line.strip())} (line {n})" for n, line in enumerate(text.split("\n"), 1) if name in line
+    )
+    raise InvalidInputError(
+        f"No section is named {_quoted(name)}. It occurs only in lines that start no section, such as "
+        f"{', '.join(islice(lines, _MAX_QUOTED_LINES))}. Nothing was changed. Insert by line number, or "
+        "append the heading together with its text."
+    )
 
 
 def _is_named(heading: Heading, name: str) -> bool:

@@ -56,12 +56,15 @@ async def extract_workflow_info(
     reasoning_effort: Effort = "medium",
 ) -> str:
     """Have an OpenAI model read all of a workflow's scratchpads and answer extraction_prompt."""
+    # Not at the top, where it would load that toolset into every server.
+    from scratchpad.toolsets.workflows.records import workflow_named
+
     if not extraction_prompt.strip():
         raise InvalidInputError("extraction_prompt is empty. Say what to extract.")
     if not (name := checks.label(model.strip(), "model", call.pads.caller.limits.name_chars)):
         raise InvalidInputError("model is empty. Name an OpenAI model, or leave it out.")
     pads = await call.run(
-        lambda store: store.snapshot(lambda view: view.spaces.pads(view.spaces.by_id(workflow_id)))
+        lambda store: store.snapshot(lambda view: view.spaces.pads(workflow_named(view, workflow_id)))
     )
     answer, cached = Answer("", complete=True), False
     if pads:
@@ -86,10 +89,13 @@ async def extract_workflow_info(
 async def summarize_file(call: Call, agent_id: str, path: str) -> str:
     """Have Claude Haiku summarise a file of more than 2,000 tokens. Cached for each version."""
     # Not at the top, where it would load that toolset into every server.
-    from scratchpad.toolsets.files.areas import in_area
+    from scratchpad.toolsets.files.areas import file_not_found, in_area
 
     call = call._replace(pads=in_area(call, agent_id))
-    pad = await call.run(lambda area: area.stat(path))
+    try:
+        pad = await call.run(lambda area: area.stat(path))
+    except NotFoundError:
+        raise file_not_found(call.pads, path) from None
     if pad.tokens <= _SHORT_FILE_TOKENS:
         raise InvalidInputError(
             f"{pad.path} has about {pad.tokens:,} tokens, and a summary takes more than "

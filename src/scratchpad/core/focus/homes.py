@@ -6,18 +6,17 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from scratchpad.core import lookup, managing, writing
+from scratchpad.core import lookup, managing, spaces, writing
 from scratchpad.core.commit import Draft
 from scratchpad.core.focus import disk
 from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.core.session import Session
 from scratchpad.errors import ConflictError, ForbiddenError, ScratchpadError
-from scratchpad.model import DEFAULT_PROJECT
 from scratchpad.store.tables import PADS
 
 logger = logging.getLogger(__name__)
 
-PAD = f"@{DEFAULT_PROJECT}/focus/scratchpad.md"
+PAD = f"@{spaces.FOCUS.project}/{spaces.FOCUS.path}"
 """The same pad whatever the caller's project: a person has one focus."""
 
 _BY_HAND = "edited by hand"

@@ -6,6 +6,7 @@ from typing import Any
 
 from scratchpad import Scratchpad
 from scratchpad.core import operations, quotas
+from scratchpad.errors import NotFoundError
 from scratchpad.toolsets.json_replies import reply
 from scratchpad.toolsets.kit import Call, Effect, Tool, tool
 
@@ -15,6 +16,11 @@ def in_area(call: Call, agent_id: str) -> Scratchpad:
     caller = call.pads.caller.in_area(agent_id)
     limits = caller.limits._replace(pad_bytes=min(caller.limits.pad_bytes, caller.limits.file_bytes))
     return Scratchpad(call.pads.handle._replace(caller=caller._replace(limits=limits)))
+
+
+def file_not_found(area: Scratchpad, path: str) -> NotFoundError:
+    path = area.caller.address(path).path
+    return NotFoundError(f"File not found: {path}. list_files shows the files that exist.")
 
 
 def area_tool(plain: Tool) -> Tool:

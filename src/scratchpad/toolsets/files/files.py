@@ -6,7 +6,7 @@ from scratchpad import NotFoundError, Scratchpad, VersionGoneError
 from scratchpad.core import areas, checks, context, cursors
 from scratchpad.core.logs import Log
 from scratchpad.model import Pad
-from scratchpad.toolsets.files.areas import in_area
+from scratchpad.toolsets.files.areas import file_not_found, in_area
 from scratchpad.toolsets.json_replies import largest_page, reply
 from scratchpad.toolsets.kit import Call, Effect, tool
 
@@ -65,8 +65,7 @@ def _whole(pads: Scratchpad, path: str, **remarks: bool) -> str:
     try:
         excerpt = pads.read(path)
     except NotFoundError:
-        path = pads.caller.address(path).path
-        raise NotFoundError(f"File not found: {path}. list_files shows the files that exist.") from None
+        raise file_not_found(pads, path) from None
     return reply(path=excerpt.path, current_version=excerpt.version, content=excerpt.text, **remarks)
 
 

@@ -7,17 +7,18 @@ from scratchpad.core.checks import quoted
 from scratchpad.errors import InvalidInputError, NotFoundError
 from scratchpad.model import Pad, Receipt, Space
 from scratchpad.text.lines import count_lines
+from scratchpad.text.passage import SEPARATOR
 from scratchpad.text.revision import without_ended_line
 from scratchpad.toolsets.kit import Call, Effect, compact_json, tool
 from scratchpad.toolsets.workflows.content import paged
 from scratchpad.toolsets.workflows.fitting import room_beside
 from scratchpad.toolsets.workflows.records import (
-    SEPARATOR,
     Json,
     limited,
     pad_json,
     pad_named,
     title_of,
+    true_workflow_named,
     workflow_named,
 )
 
@@ -37,7 +38,7 @@ def create_scratchpad(
     """Add a scratchpad to a workflow (at most 50, of 1 MiB each). Its id or its path serves as id."""
 
     def change(pads: Scratchpad) -> Json:
-        space = workflow_named(pads, workflow_id)
+        space = true_workflow_named(pads, workflow_id)
         pad = pads.spaces.add_pad(space.path, title, content, separator=SEPARATOR).pad
         scratchpad = {**pad_json(pad, space), "content": ""}
         return _reply(call, pads, pad, include_content, id=pad.id, scratchpad=scratchpad, message="Created")
@@ -117,8 +118,8 @@ def update_scratchpad(
                 receipt = pads.parts.replace_lines(pad.path, first, last, content, if_version=if_version)
                 return receipt, {"replaced_range": {"start_line": first, "end_line": last}}
             case "append_section", None, None, None, str(section):
-                receipt = pads.append(
-                    pad.path, content, section=section, separator=SEPARATOR, if_version=if_version
+                receipt = pads.parts.append_near(
+                    pad.path, section, content, separator=SEPARATOR, if_version=if_version
                 )
                 if not receipt.changed:
                     return receipt, {}
@@ -161,14 +162,16 @@ def _reply(call: Call, pads: Scratchpad, pad: Pad, include_content: bool, /, **f
 
 
 def _append_target(pads: Scratchpad, name: str) -> tuple[Pad, Space]:
-    """A workflow's id stands for its only scratchpad, or for a recent one that is titled as its context."""
+    """A workflow stands for its only scratchpad, or for a recent one that is titled as its context."""
     try:
         return pad_named(pads, name)
     except NotFoundError as no_pad:
         try:
-            space = pads.spaces.by_id(name)
+            space = workflow_named(pads, name)
         except NotFoundError:
             raise no_pad from None
+        if name != space.id and pads.caller.prefix(name).path != space.name:
+            raise  # A mistyped path must not lead to another scratchpad of its workflow.
     latest = pads.spaces.pads(space, limit=_APPEND_CANDIDATES)
     for pad in latest:
         if len(latest) == 1 or "context" in title_of(pad, space).lower():

@@ -6,8 +6,9 @@ from scratchpad import Scratchpad
 from scratchpad.core import cursors
 from scratchpad.core.parts import Slice
 from scratchpad.model import Pad
+from scratchpad.text.lines import count_lines
 from scratchpad.text.tokens import Budget
-from scratchpad.toolsets.workflows.fitting import continuation, fitting_text
+from scratchpad.toolsets.workflows.fitting import continuation, fitting_end, fitting_text
 from scratchpad.toolsets.workflows.records import Json
 
 CUT_SIGN = "...（截斷）"
@@ -58,15 +59,39 @@ def paged(pad: Pad, piece: Slice, room: Budget) -> Json:
     }
 
 
+def paged_backwards(pads: Scratchpad, pad: Pad, piece: Slice, room: Budget) -> Json:
+    """The content fields for as much of a slice's end as fits. The cursor leads to the text before it."""
+    text = fitting_end(ending_of(pads, pad, piece, max(room.chars, 0) + 1), room)
+    fields = {"content": text, "tail_lines": count_lines(text), "tail_chars": len(text)}
+    start = piece.end - len(text)
+    if start == piece.start:
+        return fields
+    return fields | {
+        "content_truncated": True,
+        "original_size": piece.end - piece.start,
+        **continuation(f"content {pad.id}", True, piece.version, piece.start, start),
+    }
+
+
 def resumed(pads: Scratchpad, pad: Pad, cursor: str, budget: Budget) -> Slice:
     version, start, end = cursors.unseal(f"content {pad.id}", cursor, 3)
     return pads.parts.slice(pad.path, (start, end), version=version, most_chars=budget.chars)
 
 
+def ending_of(pads: Scratchpad, pad: Pad, piece: Slice, most_chars: int) -> str:
+    """The last characters of a slice, or all of it if that is at hand."""
+    if len(piece.text) == piece.end - piece.start:
+        return piece.text
+    span = max(piece.start, piece.end - most_chars), piece.end
+    return pads.parts.slice(pad.path, span, version=piece.version).text
+
+
 def without_last_newline(pads: Scratchpad, pad: Pad, piece: Slice) -> Slice:
-    """Lines that are asked for by number are joined by newlines, not ended by them."""
-    is_whole = len(piece.text) == piece.end - piece.start
-    ending = piece.text if is_whole else pads.parts.slice(pad.path, (piece.end - 1, piece.end)).text
-    if not ending.endswith("\n"):
+    """Lines that are asked for by number are joined by newlines, not ended by them.
+
+    An empty last line keeps its newline: without it, the text would be written back as one line fewer.
+    """
+    ending = ending_of(pads, pad, piece, 2)[-2:]
+    if not ending.endswith("\n") or ending.startswith("\n"):
         return piece
     return piece._replace(text=piece.text[: piece.end - piece.start - 1], end=piece.end - 1)

@@ -10,7 +10,7 @@ from scratchpad import Scratchpad
 from scratchpad.core import checks, cursors
 from scratchpad.core.finding import Found
 from scratchpad.errors import InvalidInputError
-from scratchpad.model import Hit
+from scratchpad.model import Hit, Space
 from scratchpad.text.tokens import Budget
 from scratchpad.toolsets.kit import Call, Effect, tool
 from scratchpad.toolsets.workflows.content import Controls
@@ -120,8 +120,8 @@ def search_scratchpads(
         }
 
     def read(pads: Scratchpad) -> str:
-        folder = f"{workflow_named(pads, workflow_id).path}/" if workflow_id else ""
-        hits = pads.search(words, folder, limit=start + limit + 1, all_projects=not folder).items[start:]
+        space = workflow_named(pads, workflow_id) if workflow_id else None
+        hits = _best_hits(pads, words, space, start + limit + 1)[start:]
         return listing(
             "results",
             (result(pads, hit) for hit in hits[:limit]),
@@ -136,6 +136,16 @@ def search_scratchpads(
         )
 
     return call.pads.snapshot(read)
+
+
+def _best_hits(pads: Scratchpad, words: str, space: Space | None, count: int) -> list[Hit]:
+    if not space:
+        return pads.search(words, limit=count, all_projects=True).items
+    if space.name:
+        return pads.search(words, f"{space.path}/", limit=count).items
+    # The pads without a slash have no prefix of their own, so they are picked out of their project's.
+    in_project = pads.search(words, space.path, limit=max(pads.projects()[space.project].pads, 1)).items
+    return [hit for hit in in_project if not pads.caller.address(hit.path).space][:count]
 
 
 def _around_words(pads: Scratchpad, hit: Hit, words: list[str], context: Context, room: Budget) -> str:

@@ -32,6 +32,15 @@ def fitting_text(text: str, room: Budget) -> str:
     return text
 
 
+def fitting_end(text: str, room: Budget) -> str:
+    """As `fitting_text`, but the longest end."""
+    body = text.removesuffix("\n")
+    kept = fitting_text(body[::-1], room)[::-1]
+    if len(kept) < len(body):
+        kept = kept.removeprefix("\n") or kept  # That newline ends a line that was left out.
+    return kept + text[len(body) :]
+
+
 def fitting_items(items: list[Item], room: Budget) -> list[Item]:
     return items if room.holds(compact_json(items)) else items[: len(_serialised(items, room))]
 

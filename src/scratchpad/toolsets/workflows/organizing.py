@@ -14,6 +14,7 @@ from scratchpad.toolsets.workflows.records import (
     Json,
     Natural,
     summarised_json,
+    true_workflow_named,
     workflow_json,
     workflow_named,
 )
@@ -103,7 +104,7 @@ def update_workflow_status(call: Call, workflow_id: str, is_active: bool) -> str
     """Deactivate a workflow, which makes its scratchpads read-only, or reactivate it."""
 
     def change(pads: Scratchpad) -> Json:
-        before = workflow_named(pads, workflow_id)
+        before = true_workflow_named(pads, workflow_id)
         space = pads.spaces.set_active(before.path, is_active)
         return {
             "workflow": summarised_json(pads, space, call.budget()),

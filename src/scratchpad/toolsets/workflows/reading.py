@@ -14,7 +14,14 @@ from scratchpad.errors import InvalidInputError
 from scratchpad.model import Heading, Pad
 from scratchpad.text.lines import count_lines
 from scratchpad.toolsets.kit import Call, Effect, compact_json, tool
-from scratchpad.toolsets.workflows.content import CUT_SIGN, Controls, paged, resumed, without_last_newline
+from scratchpad.toolsets.workflows.content import (
+    CUT_SIGN,
+    Controls,
+    paged,
+    paged_backwards,
+    resumed,
+    without_last_newline,
+)
 from scratchpad.toolsets.workflows.fitting import continuation, listing, position, room_beside, share
 from scratchpad.toolsets.workflows.records import (
     ContentChars,
@@ -157,7 +164,7 @@ def tail_scratchpad(
         pad, space = pad_named(pads, id)
         piece = select(pads, pad)
         lines = max(pad.lines - piece.first_line + 1, 0)
-        scratchpad = pad_json(pad, space) | {
+        scratchpad: Json = pad_json(pad, space) | {
             "version": piece.version,
             "is_tail_content": not full_content,
             "tail_lines": lines,
@@ -166,8 +173,13 @@ def tail_scratchpad(
             "content": piece.text,
         }
         if include_content and not full_content:
-            scratchpad |= paged(pad, piece, room_beside(budget, scratchpad | {"content": ""}))
-        return _with_cursor_on_top({"scratchpad": scratchpad, "message": f"From line {piece.first_line}"})
+            scratchpad |= paged_backwards(pads, pad, piece, room_beside(budget, scratchpad | {"content": ""}))
+        message = f"From line {piece.first_line}"
+        if "cursor" in scratchpad:
+            start = piece.end - scratchpad["tail_chars"]
+            line = pads.parts.slice(pad.path, (start, start), version=piece.version).first_line
+            message = f"From line {line}; the cursor gives the text before it"
+        return _with_cursor_on_top({"scratchpad": scratchpad, "message": message})
 
     return compact_json(call.pads.snapshot(read))
 

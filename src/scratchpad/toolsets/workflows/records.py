@@ -8,14 +8,12 @@ from pydantic import Field
 
 from scratchpad import Scratchpad
 from scratchpad.core.checks import quoted
-from scratchpad.errors import InvalidInputError, NotFoundError
+from scratchpad.errors import InvalidInputError, LimitError, NotFoundError
 from scratchpad.model import Pad, Space
 from scratchpad.text.times import iso_time
 from scratchpad.text.tokens import Budget
 from scratchpad.toolsets.kit import Call
 from scratchpad.toolsets.workflows.fitting import fitting_items, fitting_text, share
-
-SEPARATOR = "\n\n---\n<!--- block start --->\n"
 
 Json = dict[str, Any]
 Positive = Annotated[int, Field(ge=1)]
@@ -45,9 +43,28 @@ def workflow_named(pads: Scratchpad, id_or_path: str) -> Space:
     raise NotFoundError(f"There is no workflow {quoted(id_or_path)}. Find its id with list-workflows.")
 
 
+def true_workflow_named(pads: Scratchpad, id_or_path: str) -> Space:
+    """Not the nameless one that stands for the pads whose paths have no slash."""
+    if not (space := workflow_named(pads, id_or_path)).name:
+        raise InvalidInputError(
+            "That id stands for the scratchpads that are in no workflow, and cannot be changed or added to. "
+            "Start a workflow with create-workflow."
+        )
+    return space
+
+
 def pad_named(pads: Scratchpad, id_or_path: str) -> tuple[Pad, Space]:
-    pad = pads.stat(id_or_path) if "/" in id_or_path else pads.by_id(id_or_path)
+    pad = pads.stat(id_or_path) if "/" in id_or_path else _by_id_or_name(pads, id_or_path)
     return pad, pads.spaces.holding(pad)
+
+
+def _by_id_or_name(pads: Scratchpad, name: str) -> Pad:
+    try:
+        return pads.by_id(name)
+    except NotFoundError:
+        with suppress(NotFoundError, InvalidInputError, LimitError):
+            return pads.stat(name)
+        raise
 
 
 def title_of(pad: Pad, space: Space) -> str:
