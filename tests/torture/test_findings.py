@@ -1,4 +1,4 @@
-"""The faults that the fuzzers have found, each in its smallest form."""
+"""The faults that the fuzzers and the soak have found, each in its smallest form."""
 
 import pytest
 from support.clients import in_memory
@@ -19,3 +19,13 @@ async def test_a_missing_file_is_named_by_its_tidied_path(pads):
     async with in_memory(pads, "files") as agent:
         refusal = await agent.refusal("read_file", agent_id="ann", path="./" * 15_000 + "a.md")
     assert refusal.startswith("Error: File not found: a.md.")
+
+
+def test_a_search_follows_an_append_and_a_new_pad(any_pads):
+    """One transaction then asks for a list of small keys, and with the same statement for large ones."""
+    any_pads.write("a", "one")
+    while any_pads.maintain():
+        pass
+    any_pads.append("a", "two")
+    any_pads.write("b", "three")
+    assert [hit.path for hit in any_pads.search("three").items] == ["b"]
