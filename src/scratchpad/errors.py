@@ -53,6 +53,12 @@ class StoreError(ScratchpadError):
     code = "store"
 
 
+class UnknownOutcomeError(StoreError):
+    """A commit was not confirmed, so the change may or may not have been saved. Read before trying again."""
+
+    code = "unknown_outcome"
+
+
 class StoreBusyError(StoreError):
     """Another writer held the store for too long. Nothing changed; trying again is safe."""
 

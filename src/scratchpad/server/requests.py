@@ -12,7 +12,14 @@ from mcp.shared.exceptions import MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from scratchpad import Scratchpad
-from scratchpad.errors import ForbiddenError, NotFoundError, ScratchpadError, StoreBusyError, StoreError
+from scratchpad.errors import (
+    ForbiddenError,
+    NotFoundError,
+    ScratchpadError,
+    StoreBusyError,
+    StoreError,
+    UnknownOutcomeError,
+)
 from scratchpad.toolsets.kit import Call, Tool
 
 logger = logging.getLogger(__name__)
@@ -76,12 +83,12 @@ def for_remote_caller(error: ScratchpadError) -> str:
     logger.warning("%s", error)
     if isinstance(error, StoreBusyError):
         return "The server's database is busy. Nothing was changed. Retry in a few seconds."
-    if "Nothing was changed." in str(error):
-        return "The server's database is unavailable. Nothing was changed. Retry in a few seconds."
-    return (
-        "The server's database failed, so a change may or may not have been saved. Read before you retry. "
-        "The server's log has the details."
-    )
+    if isinstance(error, UnknownOutcomeError):
+        return (
+            "The server's database failed, so a change may or may not have been saved. "
+            "Read before you retry. The server's log has the details."
+        )
+    return "The server's database is unavailable. Nothing was changed. Retry in a few seconds."
 
 
 @contextmanager

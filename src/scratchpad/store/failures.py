@@ -1,6 +1,6 @@
 """Failures that read the same on every database. `place` is a path, or a URL without its password."""
 
-from scratchpad.errors import NotFoundError, StoreBusyError, StoreError
+from scratchpad.errors import NotFoundError, StoreBusyError, StoreError, UnknownOutcomeError
 from scratchpad.store.contract import Damage
 
 
@@ -49,8 +49,8 @@ def refused(place: object, reason: str) -> StoreError:
     )
 
 
-def unknown_outcome(place: object, reason: str) -> StoreError:
-    return StoreError(
+def unknown_outcome(place: object, reason: str) -> UnknownOutcomeError:
+    return UnknownOutcomeError(
         f"The store {place} did not confirm the commit ({reason}), "
         "so the change may or may not have been saved. Read before you retry, or it could be made twice."
     )
