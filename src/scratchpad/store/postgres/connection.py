@@ -9,8 +9,7 @@ from itertools import count
 from typing import Any, NamedTuple
 
 import psycopg
-from psycopg import generators
-from psycopg.abc import PQGen
+from psycopg import abc, generators
 from psycopg.adapt import PyFormat, Transformer
 from psycopg.errors import error_from_result
 from psycopg.pq import ExecStatus, Format
@@ -24,7 +23,7 @@ Rows = list[tuple[Any, ...]]
 
 class _Prepared(NamedTuple):
     name: bytes
-    codec: Transformer
+    codec: abc.Transformer
 
 
 class Connection(psycopg.Connection[tuple[Any, ...]]):
@@ -64,7 +63,7 @@ class Connection(psycopg.Connection[tuple[Any, ...]]):
         self._statements[sql] = _Prepared(name, codec)
         return self._statements[sql]
 
-    def _exchange(self, calls: list[tuple[bytes, Sequence[Any]]]) -> PQGen[list[PGresult]]:
+    def _exchange(self, calls: list[tuple[bytes, Sequence[Any]]]) -> abc.PQGen[list[PGresult]]:
         pgconn = self.pgconn
         pgconn.enter_pipeline_mode()
         for name, values in calls:

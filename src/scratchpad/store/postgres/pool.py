@@ -72,7 +72,7 @@ class Pool:
                 self._idle.pop().close()
 
     def lend(self, batch: Sequence[Statement]) -> tuple[Connection, Rows]:
-        """Run a transaction's first batch. It also checks an idle connection, which a restart may have ended."""
+        """A transaction's first batch also checks an idle connection, which a restart may have ended."""
         while True:
             try:
                 db, is_new = self._idle.pop(), False
@@ -82,8 +82,8 @@ class Pool:
                 if is_new:
                     db.execute(_SETTINGS)
                 return db, db.run(batch)
-            except BaseException:
-                was_stale = db.broken and not is_new
+            except BaseException as error:
+                was_stale = isinstance(error, psycopg.Error) and db.broken and not is_new
                 self._take_back(db)
                 if not was_stale:
                     raise
