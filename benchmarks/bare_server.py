@@ -29,6 +29,7 @@ if __name__ == "__main__":
         import uvicorn
 
         app = server.streamable_http_app(stateless_http=True, json_response=True)
-        uvicorn.run(app, host="127.0.0.1", port=int(port[0]), log_level="warning")
+        # The parser and the loop that Scratchpad serves with, whatever else is installed.
+        uvicorn.run(app, host="127.0.0.1", port=int(port[0]), log_level="warning", http="h11", loop="asyncio")
     else:
         anyio.run(serve_stdio)

@@ -53,12 +53,17 @@ class Auth:
         digest = _digest(secret)
         if sum(hmac.compare_digest(digest, known) for known in self._gateway_digests):
             return Credential()
-        if not (key := await asyncio.to_thread(self.keys.find, secret)):
+        if not (key := await self._find(secret)):
             raise UnknownKeyError("That key is wrong or was revoked. Ask the server's operator for another.")
         named = _header(headers, _USER_HEADER)
         if named and unicodedata.normalize("NFC", named) != key.user:
             raise ForbiddenError(f"This key is not for the user in {_USER_HEADER}. Leave that header out.")
         return Credential(key)
+
+    async def _find(self, secret: str) -> Key | None:
+        if self._pads.handle.store.is_local:  # One local row takes less time than a hop to a thread.
+            return self.keys.find(secret)
+        return await asyncio.to_thread(self.keys.find, secret)
 
     def view(self, credential: Credential, headers: Headers) -> Scratchpad:
         """The store as the request's user sees it, in the project that it names."""

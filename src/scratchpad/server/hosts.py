@@ -100,9 +100,9 @@ class HostGuard:
     def _knows(self, address: _Address, scope: Scope) -> bool:
         arrived_at = (scope.get("server") or ("",))[0]
         return (
-            is_loopback(address.name)
-            or address.name == arrived_at
+            address.name == arrived_at
             or not self._known.isdisjoint((address, address._replace(port=None)))
+            or is_loopback(address.name)
         )
 
     def _trusts(self, origin: str, host: _Address, scope: Scope) -> bool:

@@ -53,6 +53,8 @@ async def serve_http(
     config = uvicorn.Config(
         HostGuard(endpoint, bound=options.host, allowed=options.allowed_hosts, exempt_paths=[HEALTH_PATH]),
         lifespan="off",
+        # The quicker httptools, which uvicorn would pick if installed, holds headers of any size in memory.
+        http="h11",
         ws="none",
         log_config=None,
         access_log=False,
