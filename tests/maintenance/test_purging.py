@@ -67,7 +67,7 @@ def test_no_row_or_term_keeps_the_text(any_pads):
         "terms",
     }
     found = purging.purge_path(any_pads, PATH)
-    assert found == (PATH, 2, 7, 2, ["drafts/first"], [], [])
+    assert found == (PATH, 2, 7, 2, ["drafts/first"], [], [], [])
     assert tables_with(any_pads, TAIL) == set()
     assert any_pads.read("auth/kept.md").text == "hunter7 stays\n" * 500
     assert health.check(any_pads).problems == []

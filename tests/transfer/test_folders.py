@@ -9,7 +9,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from support.transfer import bring, command, entries, files_in, notes, results, texts
 
-from scratchpad import InvalidInputError
+from scratchpad import ConflictError, InvalidInputError
+from scratchpad.core import purging
 from scratchpad.core.workspaces import Workspaces
 from scratchpad.transfer import manifest
 from scratchpad.transfer.exporting import export
@@ -45,7 +46,13 @@ def test_links_pipes_and_impossible_names_are_skipped(pads, out, tmp_path):
 
 
 def test_the_store_in_an_imported_folder_is_not_opened(pads, tmp_path):
+    pads.handle.store.compact()  # An empty WAL would pass for an empty text.
     assert "store.db: Skipped: It is part of a database" in notes(bring(pads, tmp_path))
+    assert texts(pads) == {}
+
+
+def test_a_database_in_a_folder_is_named_as_one(pads, samples):
+    assert "files.db: Skipped: It is a database. Import it by" in notes(bring(pads, samples))
 
 
 def test_a_pad_follows_its_file_there_and_back(pads, out):
@@ -197,3 +204,61 @@ def test_the_command_exports(pads, db_path, out):
     pads.write("plan.md", "text")
     assert "pads: 1 (1 written, 0 unchanged)" in command("export", out, "--db-path", db_path)
     assert "not a folder" in command("export", out / "default/plan.md", "--db-path", db_path, code=2)
+
+
+@pytest.mark.parametrize("add", [lambda a: a.append("plan.md", "two"), lambda a: a.logs.append("run", "two")])
+def test_an_export_is_not_replaced_by_a_store_that_lacks_its_text(store, out, add):
+    a, behind, empty = store("a"), store("behind"), store("empty")
+    a.write("plan.md", "one")
+    export(a.handle, out)
+    bring(behind, out)
+    add(a)
+    export(a.handle, out)
+    before = files_in(out)
+    for pads in empty, behind:
+        with pytest.raises(ConflictError, match="Import that folder first"):
+            export(pads.handle, out)
+        assert files_in(out) == before
+    bring(behind, out)
+    behind.write("plan.md", "three", overwrite=True)
+    export(behind.handle, out)
+    assert files_in(out / "default") == {"plan.md": b"three"}
+
+
+def test_exporting_again_removes_what_was_purged(pads, out):
+    for each in pads, pads.view(tenant="ana"):
+        each.write("secret.md", "hunter2")
+        each.logs.append("secret.md", "hunter2")
+    export(pads.handle, out)
+    purging.purge_path(pads, "secret.md")
+    purging.purge_user(pads, "ana")
+    export(pads.handle, out)
+    assert b"hunter2" not in b"".join(files_in(out).values())
+
+
+def test_a_persons_copy_of_a_pad_never_becomes_the_exports(pads, out):
+    put(out, {"default/plan.md": b"one"})
+    for text in "one", "one", "two":
+        pads.write("plan.md", text, overwrite=True)
+        export(pads.handle, out)
+    assert files_in(out / "default") == {"plan.md": b"one", "plan (2).md": b"two"}
+
+
+def test_a_new_file_that_differs_only_in_case_comes_in(pads, out):
+    pads.write("plan.md", "one")
+    export(pads.handle, out)
+    if (out / "default/PLAN.md").exists():
+        pytest.skip("needs a disk that tells case apart")
+    put(out, {"default/PLAN.md": b"two"})
+    bring(pads, out / manifest.NAME)
+    assert texts(pads) == {"plan.md": "one", "PLAN.md": "two"}
+
+
+def test_an_edited_file_outlives_its_pad(pads, out):
+    pads.write("plan.md", "one")
+    export(pads.handle, out)
+    put(out, {"default/plan.md": b"by hand"})
+    pads.delete("plan.md")
+    export(pads.handle, out)
+    bring(pads, out)
+    assert texts(pads) == {"plan.md": "by hand"}

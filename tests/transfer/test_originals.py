@@ -231,6 +231,20 @@ def test_each_users_workspaces_go_to_that_user(pads, pytestconfig):
     assert results(bring(pads, url)) == {"unchanged": 2}
 
 
+def test_a_store_made_beside_the_old_collections_supersedes_them(pads, store, pytestconfig):
+    url = shared_server(pytestconfig, "mongo").new_store()
+    from pymongo import MongoClient
+
+    with MongoClient(url) as client:
+        client.get_default_database().workspaces.insert_one({"user_id": "ana", "task": "Plan"})
+    beside = store(url)
+    beside.write("own.md", "text")
+    assert results(bring(beside, url), "space") == {"added": 1}
+    beside.view(tenant="ana").write("Plan/new.md", "since the move")
+    bring(pads, url)
+    assert texts(pads.view(tenant="ana")) == {"Plan/new.md": "since the move"}
+
+
 def test_unusable_sources_are_refused_by_name(pads, samples, db_path, tmp_path):
     change(tmp_path / "other.db", "CREATE TABLE t (x)")
     (tmp_path / "cut.db").write_bytes((samples / "workflows.db").read_bytes()[:9000])

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from support.transfer import audit, command, entries, files_in, notes, past, texts
 
-from scratchpad import InvalidInputError, Scratchpad, VersionGoneError
-from scratchpad.core import tombstones
+from scratchpad import ForbiddenError, InvalidInputError, Scratchpad, VersionGoneError
+from scratchpad.core import purging, tombstones
 from scratchpad.core.focus import PAD, Focus
 from scratchpad.core.keys import Keys
 from scratchpad.core.workspaces import Workspaces
@@ -272,3 +272,26 @@ def test_a_reader_of_the_pad_that_had_a_path_cannot_edit_the_one_that_moved_in(p
     settle(a, b)
     with pytest.raises(VersionGoneError, match="Another pad"):
         b.since("plan.md", 1)
+
+
+def test_a_path_that_was_purged_elsewhere_starts_a_new_pad(pair, settle):
+    a, b = pair
+    purging.purge_path(a, "plan.md")
+    settle(a, b)
+    with pytest.raises(ForbiddenError, match="purged on another machine"):
+        b.restore("plan.md")
+    b.write("plan.md", "anew")
+    settle(a, b)
+    assert list(past(a, "plan.md").values()) == ["anew"]
+
+
+@pytest.mark.parametrize("other_text", ["hunter2", "hunter2, edited"])
+def test_a_purge_names_the_copies_that_merging_made(pair, settle, other_text):
+    for pads, text in zip(pair, ["hunter2", other_text], strict=True):
+        pads.write("secret.md", text)
+    settle(*pair)
+    for pads in pair:
+        for copy in purging.purge_path(pads, "secret.md").conflict_copies:
+            purging.purge_path(pads, copy)
+        pads.handle.store.compact()
+        assert b"hunter2" not in pads.handle.store.path.read_bytes()

@@ -106,6 +106,9 @@ def _out_of_reach(pads: Scratchpad, found: AtPath | OfUser) -> list[str]:
         places.append("the path itself, which stays on record so that its version numbers are not reused")
         places += [f"{path}, to which a pad moved from here; purge that too" for path in found.moved_to]
         places += [
+            f"{path}, which an import or a sync made; purge that too" for path in found.conflict_copies
+        ]
+        places += [
             f"the focus file {file}; edit it now, or its text will be copied in again"
             for file in found.mirrored_files
         ]

@@ -1,6 +1,6 @@
 """The one way in which a pad changes: guards, chunks, undo record, feed and totals, together."""
 
-from scratchpad.core import checks, claims, indexing, lookup, quotas, retention, spaces
+from scratchpad.core import checks, claims, indexing, lookup, quotas, retention, spaces, tombstones
 from scratchpad.core.ids import new_id
 from scratchpad.core.paths import Address
 from scratchpad.core.session import Session
@@ -29,7 +29,7 @@ class Draft:
         if row := lookup.live(session, address):
             return cls(session, row)
         former = lookup.former(session, address)
-        if former and lookup.has_history(former[0]):
+        if former and lookup.has_history(former[0]) and not tombstones.is_pad_buried(session, former[0].id):
             return cls(session, former[0]._replace(mirror_of=session.caller.mirror_of))
         return cls(session, blank_row(session, address, former[0].version if former else 0))
 
@@ -47,6 +47,11 @@ class Draft:
         session, old = self.session, self.row
         if old.live and not revision.splices and action != "delete":
             return self.unchanged()
+        if action == "restore" and not old.live and tombstones.is_pad_buried(session, old.id):
+            raise ForbiddenError(  # No sync or export would carry it.
+                f"{self.path} was purged on another machine, so it cannot be restored. "
+                "Purge it here too, or write it anew."
+            )
         admit(session, old, appending=action == "append")
         undo = self.rope.apply(revision.splices)
         added_bytes = sum(byte_size(splice.passage.text) for splice in revision.splices)

@@ -4,14 +4,14 @@ The rows go first. `Store.compact` then clears what the database still holds of 
 """
 
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import product, takewhile
 from typing import NamedTuple
 
 from scratchpad.core import answers, checks, lookup, tombstones
 from scratchpad.core.handle import Handle
 from scratchpad.core.indexing import PATH_CHUNK
 from scratchpad.core.keys import Keys, user_name
-from scratchpad.core.paths import Address, Caller
+from scratchpad.core.paths import Address, Caller, after_prefix
 from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.core.session import TENANT, Session
 from scratchpad.errors import InvalidInputError, NotFoundError
@@ -23,6 +23,7 @@ from scratchpad.store.tables import (
     CHANGES,
     CHUNKS,
     PADS,
+    PADS_BY_PATH,
     SPACES,
     UNDOS,
     UNINDEXED,
@@ -32,6 +33,7 @@ from scratchpad.store.tables import (
 )
 from scratchpad.store.walking import walk
 from scratchpad.store.workspace_tables import ACTIVITY
+from scratchpad.text.names import conflict_affixes
 
 _PURGED_REPLY = '["This call was already made. Its reply was purged.", null, null]'
 """As a server records a reply: its text, its metadata and an embedded resource."""
@@ -52,6 +54,8 @@ class AtPath(NamedTuple):
     """Where those pads stood before. Their history from there goes too."""
     moved_to: list[str]
     """Where pads that once stood here are now. They are left alone."""
+    conflict_copies: list[str]
+    """Where a merge put another text of this path, deleted since or not. They are left alone."""
     mirrored_files: list[str]
     """Files that these pads were copies of."""
 
@@ -148,6 +152,14 @@ def _trail(session: Session, row: PadRow) -> set[Address]:
     return trail
 
 
+def _conflict_copies(session: Session, places: set[Address]) -> Iterator[PadRow]:
+    for (project, path), live in product(places, (0, 1)):
+        start, suffix = conflict_affixes(path, session.limits.path_chars)
+        for row in session.tx.scan(PADS_BY_PATH, (live, project), start=start, stop=after_prefix(start)):
+            if row.path.endswith(suffix) and lookup.has_history(row):
+                yield row
+
+
 def _describe(session: Session, address: Address) -> AtPath:
     caller, rows = session.caller, _pads_at(session, address)
     former = {place for row in rows for place in _trail(session, row)} - {address}
@@ -162,6 +174,7 @@ def _describe(session: Session, address: Address) -> AtPath:
         sum(log.entries for log in _logs_at(session, address)),
         sorted(caller.show(*place) for place in former if caller.sees(place.project)),
         sorted(caller.show(*place) for place in elsewhere if caller.sees(place.project)),
+        sorted({caller.show(row.project, row.path) for row in _conflict_copies(session, {address, *former})}),
         sorted({row.mirror_of for row in rows if row.mirror_of}),
     )
 

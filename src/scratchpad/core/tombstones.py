@@ -1,12 +1,15 @@
 """Records of what was purged, so that no snapshot or export brings it back."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from scratchpad.core.handle import Handle
-from scratchpad.core.logs import Entry
 from scratchpad.core.session import Session
 from scratchpad.store.log_tables import EntryRow
 from scratchpad.store.sync_tables import HEADS, PARKED, PURGED, PURGED_TENANTS, PurgedRow
+
+if TYPE_CHECKING:
+    from scratchpad.core.logs import Entry
 
 SERVER = ""
 """The tenant whose rows outlive every other."""
@@ -27,13 +30,13 @@ def bury_entries(session: Session, path: str, entries: Iterable[EntryRow]) -> No
     session.tx.put(PURGED, *(PurgedRow(id_, session.now_ms) for id_ in {_entry_id(path, e) for e in entries}))
 
 
-def unburied_entries(session: Session, path: str, entries: list[Entry]) -> list[Entry]:
+def unburied_entries(session: Session, path: str, entries: "list[Entry]") -> "list[Entry]":
     rows = session.tx.get_many(PURGED, (), list({_entry_id(path, entry) for entry in entries}))
     buried = {row.id for row in rows}
     return [entry for entry in entries if _entry_id(path, entry) not in buried]
 
 
-def _entry_id(path: str, entry: Entry | EntryRow) -> str:
+def _entry_id(path: str, entry: "Entry | EntryRow") -> str:
     """The same on every machine. It holds no digest of the text, against which a secret could be guessed."""
     return f"/{path} {entry.created_ms} {len(entry.text)}"
 

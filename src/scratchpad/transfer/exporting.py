@@ -10,13 +10,17 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from scratchpad.core import tombstones
 from scratchpad.core.handle import Handle
-from scratchpad.errors import InvalidInputError, StoreError
+from scratchpad.core.paths import Address
+from scratchpad.core.session import Session
+from scratchpad.errors import ConflictError, InvalidInputError, StoreError
 from scratchpad.model import OWNER
 from scratchpad.store import drafts
 from scratchpad.transfer import heads, lineage, manifest, records
 from scratchpad.transfer.file_names import FileNames, local_path
 from scratchpad.transfer.lineage import Thing
+from scratchpad.transfer.merge import places
 from scratchpad.transfer.report import Note
 from scratchpad.transfer.sources import store
 
@@ -54,12 +58,14 @@ class _Export:
         self._counts = Counter[str]()
         self._notes: list[Note] = []
         self._has_run_here = (root / manifest.NAME).exists()
-        lines = (line for line, _ in manifest.read(root)) if self._has_run_here else ()
-        pads = (line for line in lines if isinstance(line, manifest.PadLine))
-        self._own = {pad.file: (pad.id, pad.text.digest) for pad in pads if pad.file}
+        self._own: dict[str, tuple[str, str]] = {}
+        """Each listed file's pad, and the digest of what was written."""
+        self._listed: set[tuple[str, Address]] = set()
 
     def run(self) -> Exported:
-        if not self._has_run_here:  # So that the next run knows of this one, even if it is cut short.
+        if self._has_run_here:
+            self._read_last_manifest()
+        else:  # So that the next run knows of this one, even if it is cut short.
             with self._drafted_manifest(()) as draft:
                 drafts.publish(draft, self._root / manifest.NAME)
         tenants = (store.of_tenant(self._handle, tenant) for tenant in store.tenants(self._handle))
@@ -68,6 +74,28 @@ class _Export:
             drafts.publish(draft, self._root / manifest.NAME)
         pads, logs, written, removed = (self._counts[name] for name in ("pads", "logs", "written", "removed"))
         return Exported(str(self._root), pads, logs, written, removed, self._notes)
+
+    def _read_last_manifest(self) -> None:
+        """If it is another store's, or newer than a restored one, it may be the only copy of its text."""
+        handle = store.of_tenant(self._handle, OWNER)
+        for line, _ in manifest.read(self._root):
+            match line:
+                case records.Tenant():
+                    handle = store.of_tenant(handle, line.name)
+                case manifest.PadLine(file=str(name)):
+                    self._own[name] = line.id, line.text.digest
+                    self._listed.add((line.id, line.address))
+                    if not handle.read(_has_had_pad, line) and self._digest(name) == line.text.digest:
+                        self._refuse_unless_purged(handle, name)
+                case manifest.LogLine() if not handle.read(_has_had_log, line):
+                    self._refuse_unless_purged(handle, f"the log {line.address.path}")
+
+    def _refuse_unless_purged(self, handle: Handle, name: str) -> None:
+        if not tombstones.is_tenant_buried(handle, handle.caller.tenant):
+            raise ConflictError(
+                f"The export in {self._root} holds text that this store has never had, such as {name}. "
+                "Nothing was changed. Import that folder first, or export to another."
+            )
 
     def _drafted_manifest(self, lines: Iterable[manifest.Line]) -> AbstractContextManager[Path]:
         data = map(manifest.encoded, chain([manifest.Header()], lines))
@@ -126,7 +154,9 @@ class _Export:
             return True
         found, (owner, written) = self._digest(name), self._own.get(name, (None, None))
         # An interrupted run, or an edit that has been imported, leaves a file that is already right.
-        if found == pad.text.digest and self._has_run_here:
+        # But a pad that has a file of its own does not take over a person's copy of it.
+        is_placed = (pad.id, pad.address) in self._listed and not owner
+        if found == pad.text.digest and self._has_run_here and not is_placed:
             return True
         if found and found != written:
             self._notes.append(Note(name, "It was edited or is not ours, so it was left as it is."))
@@ -135,7 +165,7 @@ class _Export:
 
     def _digest(self, name: str) -> str | None:
         path = manifest.file_in(self._root, name)
-        if not path or not path.is_file():
+        if not path or not os.path.lexists(path) or not path.is_file():
             return None
         with path.open("rb") as file:
             return file_digest(file, "sha256").hexdigest()
@@ -156,3 +186,19 @@ class _Export:
             self._counts["removed"] += 1
             with suppress(OSError):  # It stops at the first folder that is not empty.
                 os.removedirs(path.parent)
+
+
+def _has_had_pad(session: Session, line: manifest.PadLine) -> bool:
+    if lineage.has_seen(session, Thing(line.id, heads.TEXT), line.text):
+        return True
+    row = places.with_id(session, line.id)
+    is_same = row is not None and heads.text_head(session, row).digest == line.text.digest
+    return is_same or tombstones.is_pad_buried(session, line.id)
+
+
+def _has_had_log(session: Session, line: manifest.LogLine) -> bool:
+    return (
+        line.head.stamp == heads.DELETED
+        or lineage.has_seen(session, heads.log_thing(line.address), line.head)
+        or heads.log_head(session, line.address).digest == line.head.digest
+    )

@@ -99,6 +99,12 @@ def is_old_news(session: Session, thing: Thing, theirs: Head) -> bool:
     return mine is not None and standing(mine, theirs) is Standing.CURRENT and mine.knowing(theirs) == mine
 
 
+def has_seen(session: Session, thing: Thing, head: Head) -> bool:
+    """Whether this has ever left the store or come into it."""
+    rows = session.tx.scan(HEADS, thing)
+    return any(row.digest == head.digest or head.state in row.known.split() for row in rows)
+
+
 def remember(session: Session, heads: list[tuple[Thing, Head]]) -> None:
     """Record heads that this store had a moment ago, before anyone else gets to see them."""
     for thing, head in heads:

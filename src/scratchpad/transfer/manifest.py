@@ -1,6 +1,7 @@
 """An export's manifest: a line of JSON for each record, holding all but the pads' texts."""
 
 import json
+import os
 import unicodedata
 from collections.abc import Iterator
 from functools import cache
@@ -8,6 +9,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from scratchpad.core import checks
 from scratchpad.core.logs import Entry
 from scratchpad.core.paths import Address
 from scratchpad.errors import InvalidInputError
@@ -88,7 +90,8 @@ def read(root: Path, offset: int = 0) -> Iterator[tuple[Line, int]]:
             try:
                 ((name, fields),) = json.loads(data).items()
                 line = _adapter(name).validate_python(fields)
-            except (ValueError, KeyError, AttributeError):
+                _check(line)
+            except (ValueError, KeyError, AttributeError, RecursionError, InvalidInputError):
                 raise InvalidInputError(
                     f"Line {number} of {path} is damaged. Restore that file, or move it away "
                     "to have the folder taken as plain files."
@@ -100,6 +103,20 @@ def read(root: Path, offset: int = 0) -> Iterator[tuple[Line, int]]:
             yield line, offset
 
 
+def _check(value: object) -> None:
+    """Refuse what no store could have held, so that an import does not stop halfway."""
+    match value:
+        case records.Tenant(name=""):
+            raise ValueError
+        case str():
+            checks.storable(value, "text")
+        case int():
+            checks.at_least(0, number=value)
+        case tuple() | list() | frozenset():
+            for item in value:
+                _check(item)
+
+
 def entries(root: Path, offset: int) -> Iterator[Entry]:
     lines = takewhile(lambda line: isinstance(line, Entry), (line for line, _ in read(root, offset)))
     return (line for line in lines if isinstance(line, Entry))
@@ -108,7 +125,7 @@ def entries(root: Path, offset: int) -> Iterator[Entry]:
 def file_in(root: Path, name: str) -> Path | None:
     """None if the name, or a link on the way, leads anywhere else. `root` is resolved."""
     path = root / name
-    return path if "\0" not in name and path.resolve() == path and path.is_relative_to(root) else None
+    return path if Path(os.path.realpath(path)) == path and path.is_relative_to(root) else None
 
 
 def file_key(name: str) -> str:

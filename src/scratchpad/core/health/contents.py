@@ -5,13 +5,13 @@ from typing import Any
 
 from scratchpad.core import lookup
 from scratchpad.core.handle import Handle
-from scratchpad.core.health.findings import Problem, place, rows
+from scratchpad.core.health.findings import Problem, place
 from scratchpad.core.session import Session
 from scratchpad.model import MIB
 from scratchpad.store.contract import Table
 from scratchpad.store.log_tables import DELETED_LOGS, ENTRIES, LOGS, LogRow
 from scratchpad.store.tables import CHUNKS, PADS, PADS_BY_PATH, UNDOS, VERSIONS, ChangeRow, PadRow
-from scratchpad.store.walking import walk
+from scratchpad.store.walking import walk, walk_within
 from scratchpad.text.lines import count_lines
 from scratchpad.text.passage import pack_splices, unpack_marks, unpack_splices
 from scratchpad.text.tokens import byte_size
@@ -147,7 +147,7 @@ def _is_log_whole(session: Session, table: Table[LogRow], seen: LogRow) -> bool:
     if not (log := session.tx.get(table, *(getattr(seen, column) for column in table.key))):
         return True
     entries = size_bytes = 0
-    for entry in rows(session, ENTRIES, (log.number,), log.first_entry):
+    for entry in walk_within(session.tx, ENTRIES, (log.number,), log.first_entry):
         if entry.id > log.last_entry:
             break
         entries, size_bytes = entries + 1, size_bytes + byte_size(entry.text)

@@ -11,13 +11,13 @@ from scratchpad.errors import StoreError
 from scratchpad.store.contract import Table
 from scratchpad.store.sqlite import failures
 
-_HEADER = b"SQLite format 3\0"
+HEADER = b"SQLite format 3\0"
 _PARTS = ("", "-wal", "-journal")
 
 
 def is_database(path: Path) -> bool:
     with path.open("rb") as file:
-        return file.read(len(_HEADER)) == _HEADER
+        return file.read(len(HEADER)) == HEADER
 
 
 def copy_untouched(path: Path, target: Path) -> None:

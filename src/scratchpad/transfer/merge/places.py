@@ -1,6 +1,5 @@
 """Where a pad goes: into its space, or beside the pad that stands at its path."""
 
-import posixpath
 from itertools import count, takewhile
 
 from scratchpad.core import grafting, lookup
@@ -9,13 +8,11 @@ from scratchpad.core.paths import Address
 from scratchpad.core.session import Session
 from scratchpad.store.sync_tables import PARKED, ParkedRow
 from scratchpad.store.tables import PADS_BY_ID, SPACES_BY_ID, PadRow
-from scratchpad.text.names import candidates
+from scratchpad.text.names import CONFLICT_TAG_CHARS, candidates, conflict_affixes
 from scratchpad.text.passage import Passage
 from scratchpad.transfer import heads, records, versions
 from scratchpad.transfer.lineage import digest_of
 from scratchpad.transfer.merge.turn import Turn
-
-_MOST_SUFFIX_CHARS = 12
 
 
 def address_of(row: PadRow) -> Address:
@@ -40,11 +37,8 @@ def wanted(session: Session, record: records.Pad) -> Address:
 
 def beside(session: Session, address: Address, seed: str) -> Address:
     """A free path such as `plan.conflict-3fa91c.md`, the same on every machine for one seed."""
-    stem, suffix = posixpath.splitext(address.path)
-    if len(suffix) > _MOST_SUFFIX_CHARS:
-        stem, suffix = address.path, ""
-    endings = (f".conflict-{digest_of(seed, attempt)[:6]}{suffix}" for attempt in count())
-    paths = (stem[: session.limits.path_chars - len(ending)] + ending for ending in endings)
+    start, suffix = conflict_affixes(address.path, session.limits.path_chars)
+    paths = (start + digest_of(seed, attempt)[:CONFLICT_TAG_CHARS] + suffix for attempt in count())
     return next(a for path in paths if not lookup.live(session, a := Address(address.project, path)))
 
 

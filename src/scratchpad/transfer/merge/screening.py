@@ -33,6 +33,8 @@ def _check(record: records.Record, limits: Limits) -> None:
             _check_address(record.address, limits)
         case records.Space():
             _check_address(Address(record.row.project, f"{record.row.name or '_'}/_"), limits)
+            if "/" in record.row.name:
+                raise InvalidInputError("Its name holds a slash.")
             _check_fields(record.row, record.workspace or (), *record.activity)
         case records.Tenant() | records.Project() | records.Operations() | records.Purged():
             _check_fields(record)

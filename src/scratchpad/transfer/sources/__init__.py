@@ -26,7 +26,7 @@ def opened(
     """`location` is a path or a database URL."""
     caller, here = destination.caller, destination.store.describe().location
     if "://" in location and not location.startswith("sqlite://"):
-        with servers.opened(location, caller.limits) as found:
+        with servers.opened(location, caller.limits, here) as found:
             if found:
                 yield found
                 return
@@ -36,6 +36,8 @@ def opened(
             yield _of_store(pads.handle, urls.without_secrets(location), with_keys)
         return
     path = _existing(location.removeprefix("sqlite://"))
+    if path.name == manifest.NAME:
+        path = path.parent
     if path.is_dir():
         is_export = (path / manifest.NAME).exists()
         yield (

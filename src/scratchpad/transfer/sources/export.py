@@ -1,5 +1,6 @@
 """One of our exports. A file that was edited by hand comes back as the next version."""
 
+import os
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -22,7 +23,7 @@ def source(root: Path, limits: Limits) -> records.Source:
 
 
 def _records(root: Path, limits: Limits) -> Iterator[records.Record]:
-    listed: set[str] = set()
+    listed: dict[str, str] = {}
     projects: dict[str, str] = {}
     """The owner's, by their folders."""
     tenant = OWNER
@@ -30,7 +31,7 @@ def _records(root: Path, limits: Limits) -> Iterator[records.Record]:
         match line:
             case manifest.PadLine():
                 if line.file:
-                    listed.add(manifest.file_key(line.file))
+                    listed[manifest.file_key(line.file)] = line.file
                     if tenant == OWNER:
                         projects[line.file.partition("/")[0]] = line.address.project
                 yield _pad(root, line, limits)
@@ -39,18 +40,31 @@ def _records(root: Path, limits: Limits) -> Iterator[records.Record]:
             case records.Tenant():
                 tenant = line.name
                 yield line
-            case records.Project() | records.Space() | records.Operations() | records.Purged():
+            case records.Space():
+                if tenant == OWNER:  # A folder that has no pad just now is still its project's.
+                    projects.setdefault(line.row.project, line.row.project)
+                yield line
+            case records.Project() | records.Operations() | records.Purged():
                 yield line
     yield records.Tenant(OWNER)
     for path in folder.contents(root):
         name = path.relative_to(root).as_posix()
         top = name.partition("/")[0]
-        if manifest.file_key(name) in listed or top.startswith((".", manifest.NAME)):
+        if _is_listed(root, name, listed) or top.startswith((".", manifest.NAME)):
             continue
         if top in projects:
             yield folder.record(path, root / top, projects[top], limits)
         else:
             yield records.Skipped("pad", name, "It is not in the folder of one of your exported projects.")
+
+
+def _is_listed(root: Path, name: str, listed: dict[str, str]) -> bool:
+    """Two spellings are one file on some disks, and two on others."""
+    spelling = listed.get(manifest.file_key(name))
+    try:
+        return spelling is not None and (spelling == name or (root / spelling).samefile(root / name))
+    except OSError:
+        return False
 
 
 def _pad(root: Path, line: manifest.PadLine, limits: Limits) -> records.Pad | records.Skipped:
@@ -71,7 +85,7 @@ def _pad(root: Path, line: manifest.PadLine, limits: Limits) -> records.Pad | re
     try:
         if not (path := manifest.file_in(root, line.file)):
             raise InvalidInputError("It lies outside the folder.")
-        if not path.exists():
+        if not os.path.lexists(path):
             raise InvalidInputError("It is in the manifest, but the file is gone.")
         text, changed_ms = folder.read(path, limits)
     except InvalidInputError as error:

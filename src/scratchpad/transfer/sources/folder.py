@@ -8,6 +8,7 @@ from pathlib import Path
 from scratchpad.core.paths import Address
 from scratchpad.errors import InvalidInputError
 from scratchpad.model import Limits
+from scratchpad.store.sqlite import snapshot
 from scratchpad.transfer import records
 
 
@@ -51,7 +52,7 @@ def read(path: Path, limits: Limits) -> tuple[str, int]:
     if not path.is_file():
         raise InvalidInputError("It is not a file that can be read.")
     # It could be the store itself, and closing its file would drop this process's locks on it.
-    if path.name.endswith("-shm") or os.path.lexists(f"{path}-shm"):
+    if path.name.endswith(("-shm", "-wal")) or os.path.lexists(f"{path}-shm"):
         raise InvalidInputError("It is part of a database.")
     try:
         with path.open("rb") as file:
@@ -61,6 +62,8 @@ def read(path: Path, limits: Limits) -> tuple[str, int]:
             data = file.read()
     except OSError as error:
         raise InvalidInputError(f"It cannot be read: {error.strerror}.") from None
+    if data.startswith(snapshot.HEADER):
+        raise InvalidInputError("It is a database. Import it by its own path.")
     if b"\0" in data:
         raise InvalidInputError("It holds NUL bytes, as UTF-16 and binary files do. Save it as UTF-8.")
     try:

@@ -12,10 +12,10 @@ from scratchpad.transfer.sources import workspace
 
 
 @contextmanager
-def opened(url: str, limits: Limits) -> Iterator[records.Source | None]:
+def opened(url: str, limits: Limits, destination: str) -> Iterator[records.Source | None]:
     """None leaves the URL to the stores, which also explain a missing driver or an unknown scheme."""
     if url.startswith("mongodb") and find_spec("pymongo"):
-        with _mongo(url, limits) as found:
+        with _mongo(url, limits, destination) as found:
             yield found
         return
     if url.startswith("postgres") and find_spec("psycopg"):
@@ -24,7 +24,7 @@ def opened(url: str, limits: Limits) -> Iterator[records.Source | None]:
 
 
 @contextmanager
-def _mongo(url: str, limits: Limits) -> Iterator[records.Source | None]:
+def _mongo(url: str, limits: Limits, destination: str) -> Iterator[records.Source | None]:
     from pymongo.errors import PyMongoError
 
     from scratchpad.store.mongo.store import _client, _reason
@@ -34,7 +34,9 @@ def _mongo(url: str, limits: Limits) -> Iterator[records.Source | None]:
         with _client(url) as client:
             db = client.get_default_database("scratchpad")
             collections = db.list_collection_names()
-            if workspace.COLLECTION in collections:
+            # Once a store has been made beside the old collections, they are out of date.
+            has_moved_on = place != destination and db.scratchpad_rows.find_one(projection=[]) is not None
+            if workspace.COLLECTION in collections and not has_moved_on:
                 yield workspace.source(db, limits)
             elif "scratchpad_format" in collections:
                 yield None
