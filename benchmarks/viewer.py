@@ -33,9 +33,12 @@ ROUTES = [
     "/activity",
     "/search?q=gas",
     "/search?q=how+is+the+base+fee+calculated",
-    "/search?q=transac&mode=literal",
+    "/search?q=transac&mode=any-case&scan=1",
     "/search?q=nowhere-to-be-found",
     "/search?q=nowhere-to-be-found&mode=literal",
+    "/search?q=nowhere-to-be-found&mode=literal&scan=1",
+    "/search?q=zqxjk",
+    "/search?q=zqxjk&mode=any-case&scan=1",
 ]
 # Resolves, with the time, in the frame that first shows the words at the end of the pad.
 SHOWN_AT = """words => {
@@ -96,11 +99,13 @@ def served(url: str) -> Iterator[tuple[str, float]]:
 
 def in_browser(page: Page, origin: str, pads: Scratchpad, text: str) -> tuple[float, ...]:
     """Each first screen is of a pad that the viewer has not seen."""
-    paints = []
+    paints, wholes = [], []
     for copy in range(3):
         path = pads.write(f"large/{len(text)}-{copy}.md", text).path
         page.goto(f"{origin}/pads/default/{path}")
         paints.append(float(page.evaluate(FIRST_PAINT)))
+        page.wait_for_selector("#document:not([data-pending])")
+        wholes.append(float(page.evaluate("performance.now()")))
 
     def jump() -> None:
         page.evaluate("line => location.hash = `L${line}`", text.count("\n") // 2)
@@ -119,6 +124,7 @@ def in_browser(page: Page, origin: str, pads: Scratchpad, text: str) -> tuple[fl
         sizes.append(page.evaluate(BYTES_FETCHED) / 1000)
     return (
         statistics.median(paints),
+        statistics.median(wholes),
         jump_ms,
         statistics.median(delays),
         max(delays),
@@ -142,6 +148,7 @@ def main() -> None:
                     [
                         "Pad",
                         "First screen ms",
+                        "Whole outline ms",
                         "Jump to the middle ms",
                         "Append shown, median ms",
                         "Slowest ms",

@@ -136,7 +136,9 @@ def test_a_key_shows_its_users_data_only(pads, keys, sign_in):
             for place in ("shop/auth/a.md", "shop/runs"):
                 assert (
                     "theirs"
-                    not in client.get(re.sub("{.*}", place, route.path) + "?q=heir&mode=literal&index=0").text
+                    not in client.get(
+                        re.sub("{.*}", place, route.path) + "?q=heir&mode=literal&scan=1&index=0"
+                    ).text
                 )
     client.post("/edit/shop/auth/a.md", json=SAVE)
     assert [pads.view(tenant=name).read("auth/a.md").text for name in ("al", "bo")] == ["changed", "theirs"]

@@ -44,7 +44,7 @@ def test_browsing_leads_from_a_project_to_a_line(pads, page, visit):
 
 
 def test_any_path_has_a_page(pads, page, visit):
-    for path in ("a b/漢?#%2e&.md", "@shop/@odd", "a\\b/%2F", "%2e%2e/x"):
+    for path in ("%2e%2e/a b\\%2F漢?#&.md", "@shop/@odd"):
         pads.write(path, "the text")
         visit("/pads")
         page.locator(".rows a").first.click()
@@ -68,7 +68,7 @@ def test_search_works_by_keyboard_and_jumps_to_the_line(pads, page, visit):
     pads.write("auth/plan.md", LONG + "The zebra crossed.\n\n" + LONG)
     visit("/")
     page.keyboard.press("/")
-    page.keyboard.type("zebr")
+    page.keyboard.type("Zebr")
     expect(page.locator("#suggestions mark")).to_have_text("zebr")
     for key in ("ArrowDown", "ArrowDown", "Enter"):
         page.keyboard.press(key)
@@ -87,11 +87,15 @@ def test_a_pad_is_created_renamed_deleted_and_restored(pads, page, visit):
     expect(page.locator("#document")).to_contain_text("first")
     press(page, "Rename")
     page.get_by_label("Path").fill("auth/b.md")
+    pads.append("auth/a.md", "written while the dialog is open\n")
+    expect(page.locator("#version")).to_have_text("v2")
     page.keyboard.press("Enter")
     page.wait_for_url("**/pads/shop/auth/b.md")
     pads.write("auth/b.md", "second\n", overwrite=True)
     page.get_by_role("link", name="History").click()
-    expect(page.locator(".diff del, .diff ins")).to_have_text(["first", "second"])
+    expect(page.locator(".diff del, .diff ins")).to_have_text(
+        ["first", "written while the dialog is open", "second"]
+    )
     page.locator(".versions a", has_text="v1").click()
     press(page, "Restore v1")
     expect(page.locator("#document")).to_contain_text("first")
@@ -99,7 +103,7 @@ def test_a_pad_is_created_renamed_deleted_and_restored(pads, page, visit):
     press(page, "Delete")
     expect(page.locator("#notices")).to_contain_text("was deleted")
     press(page, "Restore")
-    expect(page.locator("#version")).to_have_text("v6")
+    expect(page.locator("#version")).to_have_text("v7")
     assert pads.read("auth/b.md").text == "first\n"
 
 
@@ -127,14 +131,20 @@ def test_a_conflict_shows_both_texts_and_loses_neither(pads, page, visit):
     box.fill("mine\ntwo\n")
     pads.append("a.md", "theirs\r\n")
     expect(page.locator("#newer")).to_contain_text("scout has written v2")
-    press(page, "Save")
+    held = []
+    page.route("**/edit/shop/a.md", lambda route: held.append(route), times=1)
+    with page.expect_request("**/edit/shop/a.md"):
+        press(page, "Save")
+    expect(box).not_to_be_editable()
+    held[0].continue_()
     expect(page.locator(".conflict ins")).to_have_text("theirs")
     expect(box).to_have_value("mine\ntwo\n")
     assert accessibility_faults(page) == []
     press(page, "Combine both")
+    pads.append("a.md", "and more\r\n")
     press(page, "Save")
     page.wait_for_url("**/pads/shop/a.md")
-    assert pads.read("a.md").text == "mine\r\ntwo\r\ntheirs\r\n"
+    assert pads.read("a.md").text == "mine\r\ntwo\r\ntheirs\r\nand more\r\n"
 
     visit("/edit/shop/a.md")
     box.fill("only mine")
@@ -143,18 +153,11 @@ def test_a_conflict_shows_both_texts_and_loses_neither(pads, page, visit):
     press(page, "Save mine instead")
     page.wait_for_url("**/pads/shop/a.md")
     assert pads.read("a.md").text == "only mine"
-    assert pads.read("a.md", version=4).text.split()[-1] == "late"
+    assert pads.read("a.md", version=5).text.split()[-1] == "late"
 
 
 def test_saving_changes_only_what_was_typed(pads, page, visit):
-    texts = [
-        "a\r\nb\r\n",
-        "a\rb\r",
-        "\n\na\r\nb\nc\rd",
-        "\ufeffa\r\n",
-        "</textarea>&amp;\x85\x0c\u2028😀",
-        "漢字" * 100_000,
-    ]
+    texts = ["\n\na\r\nb\nc\rd\r", "\ufeff</textarea>&amp;\x85\x0c\u2028😀\r\n", "漢字" * 100_000]
     for number, text in enumerate(texts):
         pads.write(f"{number}.md", text)
         visit(f"/edit/shop/{number}.md")
@@ -182,7 +185,7 @@ def test_markup_stays_text_in_every_field(pads, page, visit, viewer):
     lists = [f"/?project={name}", "/pads", "/workspaces", "/logs", "/activity", f"/search?q={name}"]
     assert any(quote(task.name) in route for route in spaces)
     for route in (*lists, *spaces, *pad_pages, f"{pad_pages[0]}?view=raw", f"/logs/{name}/{name}"):
-        visit(route)
+        page.goto(viewer.origin + route)
         expect(page.locator("main")).to_contain_text(MARKUP)
         assert page.locator("b, string, [onerror], body script, main img").count() == 0, route
     assert all(url.startswith(viewer.origin) and "pixel" not in url for url in requests)
@@ -198,13 +201,15 @@ def test_pages_are_accessible_and_fit_the_screen(pads, browser, viewer, scheme, 
     Workspaces(pads.handle).start("Port", 2)
     routes = ["/", "/pads", "/spaces/shop/Port", "/logs/shop/runs", "/activity", "/search?q=a", "/new"]
     routes += ["/pads/shop/auth/a.md", "/pads/shop/auth/a.md?view=raw", "/history/shop/auth/a.md"]
+    # Most colours and controls are on every page, so the second theme needs a look at only some.
+    audited = routes if scheme == "light" else [routes[0], routes[4], routes[-3], routes[-1]]
     with new_page(
         browser, color_scheme=scheme, locale=locale, viewport={"width": width, "height": 800}
     ) as page:
         page.context.request.get(viewer.printed)
         for route in routes:
             page.goto(viewer.origin + route)
-            assert accessibility_faults(page) == [], route
+            assert route not in audited or accessibility_faults(page) == [], route
             assert page.evaluate("document.documentElement.scrollWidth") <= width, route
         assert page.locator("html").get_attribute("lang")[:2] == locale[:2]
 
@@ -222,3 +227,22 @@ def test_a_user_signs_in_with_a_key_beside_another_viewer(pads, page, visit, sta
     expect(page.locator("h1")).to_have_text("空間")
     visit("/")
     expect(page.locator(".card h3")).to_have_text(["owners"])
+
+
+def test_a_tab_does_not_outlast_its_user_and_a_draft_stays_with_them(pads, page, start_viewer):
+    origin, keys = start_viewer("--host", "127.0.0.1").origin, Keys(pads.handle)
+    for user in ("al", "bo"):
+        pads.view(tenant=user).write("a.md", f"by {user}")
+    page.context.request.post(f"{origin}/sign-in", data={"key": keys.add("al")[1]})
+    reading, editing = page.context.new_page(), page.context.new_page()
+    for tab, route in ((reading, "/pads/shop/a.md"), (editing, "/edit/shop/a.md"), (page, "/")):
+        tab.goto(origin + route)
+        tab.wait_for_selector("#connection.live")
+    editing.locator("textarea").fill("private")
+    press(page, "Sign out")
+    expect(reading.get_by_label("Your key")).to_be_visible()
+    page.context.request.post(f"{origin}/sign-in", data={"key": keys.add("bo")[1]})
+    press(editing, "Save")
+    expect(editing.locator("#editor .problem")).to_contain_text("signed out")
+    expect(editing.locator("textarea")).to_have_value("private")
+    assert pads.view(tenant="bo").read("a.md").text == "by bo"

@@ -50,18 +50,29 @@ def test_new_lines_end_as_their_neighbours_do(original, edited, saved):
         ("a\n", "a\nmine\n", "a\ntheirs\n", "a\ntheirs\nmine\n"),
         ("a\n", "same\n", "same\n", "same\n"),
         ("a\nb\n", "a\nx\n", "a\ny\n", "a\n<<<<<<< viewer\nx\n=======\ny\n>>>>>>> v2\n"),
+        ("a\nb\n", "a\nb", "A\nb\n", "A\nb"),
+        ("a\nb\n", "A\nb\n", "a\r\nb\r\n", "A\r\nb\r\n"),
+        (
+            "\ufeffa\r\n",
+            "\ufeffx\r\n",
+            "\ufeffy\r\n",
+            "\ufeff<<<<<<< viewer\r\nx\r\n=======\r\ny\r\n>>>>>>> v2\r\n",
+        ),
     ],
 )
 def test_two_sets_of_changes_are_combined(base, mine, theirs, combined):
-    assert combine(base, mine, theirs, "v2") == combined
+    assert combine(base, mine, theirs, "v2") == (combined, combined.count("======="))
 
 
 @given(documents, documents, documents, documents, documents)
 def test_combining_loses_neither_sides_new_line(base, one, two, three, four):
-    combined = combine(base, f"{one}mine\n{two}", f"{three}theirs\n{four}", "v2")
+    combined = combine(base, f"{one}mine\n{two}", f"{three}theirs\n{four}", "v2").text
     assert (combined.count("mine\n"), combined.count("theirs\n")) == (1, 1)
 
 
-@given(documents, documents)
+@given(texts, texts)
 def test_combining_with_no_change_gives_the_other_side(base, changed):
-    assert combine(base, changed, base, "v2") == changed == combine(base, base, changed, "v2")
+    assert combine(base, base, changed, "v2") == (changed, 0)
+    assert for_editing(combine(base, changed, base, "v2").text).lstrip("\ufeff") == for_editing(
+        changed
+    ).lstrip("\ufeff")

@@ -67,10 +67,28 @@ def test_a_page_that_was_kept_up_to_date_is_the_page_that_a_reload_gives(pads, p
     page.wait_for_function(f"expected => ({shown})().join() === expected.join()", arg=fresh.evaluate(shown))
 
 
+def test_a_page_shows_the_pad_that_took_its_path_in_the_view_that_suits_it(pads, page, visit):
+    pads.write("a.md", "first")
+    pads.write("b.md", "# second")
+    visit("/pads/shop/b.md")
+    visit("/pads/shop/a.md")
+    pads.transaction(lambda pads: (pads.delete("a.md"), pads.move("b.md", "a.md")))
+    expect(page.locator("#document h1")).to_contain_text("second")
+    pads.move("a.md", "a.py")
+    expect(page.locator("#document.raw code")).to_have_text("# second")
+
+
+def test_a_link_that_is_defined_later_and_far_away_comes_to_life(pads, page, visit):
+    pads.write("a.md", "See [the spec].\n\n" + LONG[:60_000])
+    visit("/pads/shop/a.md")
+    pads.append("a.md", "\n[the spec]: spec.md\n")
+    expect(page.get_by_role("link", name="the spec")).to_be_visible()
+
+
 def test_ten_tabs_all_keep_up(pads, page, visit):
     pads.write("a.md", "first")
     tabs = [page, *(page.context.new_page() for _ in range(9))]
-    for tab, route in zip(tabs, ["/pads/shop/a.md", "/activity"] * 5, strict=True):
+    for tab, route in zip(tabs, ["/pads/shop/a.md"] * 9 + ["/activity"], strict=True):
         visit(route, tab)
     pads.append("a.md", "second")
     for tab in tabs:

@@ -4,8 +4,9 @@ from urllib.parse import quote
 
 import pytest
 
-from scratchpad.core import browsing, thoughts
+from scratchpad.core import browsing, claims, purging, thoughts
 from scratchpad.core.focus import Focus
+from scratchpad.core.search import exact
 from scratchpad.core.workspaces import Workspaces
 
 
@@ -13,6 +14,13 @@ def listed(client, url):
     """The pads that a page links to, in order."""
     main = client.get(url).text.partition("<main")[2]
     return list(dict.fromkeys(re.findall(r'href="/pads/([^"#?]+)', main)))
+
+
+def scanned(client, url):
+    """The address of the results that a search page left for a second request."""
+    text = client.get(url).text
+    assert "Nothing matches" not in text
+    return unescape(re.search('data-pending="(.+?)"', text)[1])
 
 
 def save(client, pads, path, text, **fields):
@@ -75,17 +83,50 @@ def test_search_finds_text_and_takes_signs_literally(pads, client):
     pads.write("auth/a.md", "first\nTokens expire hourly.")
     pads.write("auth/b.md", "50% done")
     assert 'href="/pads/shop/auth/a.md#L2"' in client.get("/search?q=expire").text
-    assert listed(client, "/search?q=%25") == ["shop/auth/b.md"]
+    assert listed(client, scanned(client, "/search?q=%25")) == ["shop/auth/b.md"]
     assert "Nothing matches" in client.get("/?name=%25").text
-    assert client.get("/search?q=(&mode=regex").status_code == 200
+    assert "not valid" in client.get(scanned(client, "/search?q=(&mode=regex")).text
+    assert listed(client, scanned(client, "/search?q=OKEN+")) == ["shop/auth/a.md"]
+    assert "Nothing matches" in client.get(scanned(client, "/search?q=OKEN&mode=literal")).text
+
+
+@pytest.mark.parametrize("query", ["half", "-%3E", "word&mode=literal", "w.rd&mode=regex"])
+def test_a_search_page_does_not_wait_for_a_scan(pads, client, monkeypatch, query):
+    pads.write("a.md", "word -> halfway")
+    with monkeypatch.context() as patch:
+        patch.delattr(exact, "search")
+        url = scanned(client, f"/search?q={query}")
+    assert listed(client, url) == ["shop/a.md"]
+
+
+def test_a_scan_that_runs_out_of_time_does_not_say_that_nothing_matches(pads, client, monkeypatch):
+    monkeypatch.setattr(exact, "_SCAN_SECONDS", -1)
+    pads.write("a.md", "hay")
+    pads.write("b.md", "Needle")
+    text = client.get(scanned(client, "/search?q=eedl")).text
+    assert "Nothing so far" in text
+    more = unescape(re.search('href="([^"]+)">More results', text)[1])
+    assert listed(client, scanned(client, more)) == ["shop/b.md"]
+
+
+def test_the_timeline_tells_of_a_lapsed_claim_and_a_purge(any_pads, clock, serve):
+    pads = any_pads.as_author("scout")
+    pads.write("gone.md", "secret")
+    purging.purge_path(pads, "gone.md")
+    pads.claims.take("a.md", ttl_seconds=1)
+    clock.advance(seconds=2)
+    pads.handle.write(claims.announce_lapsed)
+    words = " ".join(unescape(re.sub("<[^>]*>", " ", serve(pads).get("/activity").text)).split())
+    assert re.search("A claim expired on a.md .* UTC scout's claim .* scout purged gone.md", words)
+    assert "someone" not in words
 
 
 def test_a_search_says_when_it_left_log_entries_out(pads, client, monkeypatch):
     for text in ("needle", "hay", "hay"):
         pads.logs.append("runs", text)
-    assert "<mark>needle</mark>" in client.get("/search?q=NEEDLE").text
+    assert "<mark>needle</mark>" in client.get(scanned(client, "/search?q=NEEDLE")).text
     monkeypatch.setattr(browsing, "SEARCHED_ENTRIES", 2)
-    assert "were not searched" in client.get("/search?q=needle").text
+    assert "were not searched" in client.get(scanned(client, "/search?q=needle")).text
 
 
 def test_a_pad_shows_its_tokens_in_either_language(pads, client):
@@ -146,6 +187,25 @@ def test_a_draft_outlives_the_deletion_of_its_pad(pads, client):
     assert pads.read("a.md").text == "mine"
 
 
+def test_a_draft_follows_its_pad_when_that_is_moved(pads, client):
+    pads.write("a.md", "old")
+    pads.move("a.md", "b.md")
+    form = {"text": "mine", "version": "1", "start": "0", "end": "3"}
+    assert client.post("/edit/shop/a.md", json=form).json() == {"location": "/pads/shop/b.md"}
+    assert pads.read("b.md").text == "mine"
+
+
+@pytest.mark.parametrize("late", ["one\nmore\nlater\n", "ONE\nmore\n"])
+def test_after_combining_only_a_clash_holds_up_a_save(pads, client, late):
+    pads.write("a.md", "one\n")
+    pads.append("a.md", "more\n")
+    combined = save(client, pads, "a.md", "mine\n", version=1, end=4).json()["combined"]
+    pads.write("a.md", late, overwrite=True)
+    answer = save(client, pads, "a.md", **combined).json()
+    assert ("conflict" in answer) == ("ONE" in late)
+    assert pads.read("a.md").text == late.replace("one", "mine")
+
+
 def test_a_draft_is_not_saved_over_another_pad_that_took_its_path(pads, client):
     pads.write("a.md", "old")
     pads.write("b.md", "other")
@@ -161,6 +221,13 @@ def test_a_deleted_pad_can_be_restored_after_its_space_has_moved(pads, client):
     pads.spaces.move("auth", "lab")
     (link,) = listed(client, "/pads?status=deleted")
     assert f'action="/restore/{link}"' in client.get(f"/pads/{link}").text
+
+
+def test_a_long_pad_opens_before_all_of_it_is_cut(pads, client):
+    pads.write("a.md", "Some words.\n\n" * 30_000)
+    first, whole = (client.get(f"/pads/shop/a.md{query}").text for query in ("", "?since=0"))
+    assert (first.count("<section"), "data-pending" in first, "Some words." in first) == (2, True, True)
+    assert (whole.count("<section") > 20, "data-pending" in whole) == (True, False)
 
 
 def test_a_long_pad_is_edited_a_part_at_a_time(pads, client):

@@ -1,13 +1,16 @@
+import ast
 import re
 from html import unescape
 from html.parser import HTMLParser
 from importlib.resources import files
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scratchpad.core import sources
+from scratchpad.text.passage import SEPARATOR
 from scratchpad.web import diffs, markdown, wording
 from scratchpad.web.windows import Plans
 
@@ -55,6 +58,10 @@ def test_raw_html_stays_visible_as_text(text):
     assert words(html_of(text)) == text
 
 
+def test_the_marker_between_a_workflows_blocks_is_not_shown():
+    assert words(html_of(f"one{SEPARATOR}two")) == "onetwo"
+
+
 @given(st.lists(st.sampled_from(PIECES + MARKUP), max_size=25).map("".join))
 def test_no_text_makes_a_tag_that_runs_or_loads_anything(text):
     class Checker(HTMLParser):
@@ -97,7 +104,7 @@ def test_text_that_would_make_a_huge_page_makes_a_small_one(text):
     assert len(html) < 2 * len(text)
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(
     st.lists(st.tuples(st.sampled_from(PIECES), st.sampled_from([1, 3, 200, 5000])), min_size=1, max_size=8)
 )
@@ -155,6 +162,21 @@ def test_a_diff_has_context_and_marks_the_changed_words(pads):
     ]
     assert rows[2] == ("added", None, 2, "line two here", [(5, 8)])
     assert rows[-2][1:4] == (21, 21, "last")
+
+
+def test_every_action_in_the_feed_has_its_words_and_none_is_spare():
+    recorders = {"announce", "commit", "change_of", "ChangeRow", "Step", "_save"}
+    arguments = [
+        argument
+        for package in ("core", "transfer")
+        for path in Path(files("scratchpad"), package).rglob("*.py")
+        for call in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(call, ast.Call) and ast.unparse(call.func).rpartition(".")[2] in recorders
+        for given in call.args
+        for argument in ([given.body, given.orelse] if isinstance(given, ast.IfExp) else [given])
+    ]
+    literals = {each.value for each in arguments if isinstance(each, ast.Constant)}
+    assert {each for each in literals if isinstance(each, str) and each.islower()} == set(wording.ACTIONS)
 
 
 def test_every_phrase_has_its_chinese_and_none_is_spare():

@@ -19,7 +19,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.errors import InvalidInputError, LimitError, NotFoundError, ScratchpadError
 from scratchpad.server.hosts import HostGuard
-from scratchpad.web import actions, documents, editing, lists
+from scratchpad.web import actions, documents, editing, lists, searching
 from scratchpad.web.access import Access
 from scratchpad.web.live import Streams
 from scratchpad.web.visit import Visit, assets_route, render
@@ -38,7 +38,7 @@ _PAGES: dict[str, Handler] = {
     "/logs": lists.logs,
     "/logs/*": lists.log,
     "/activity": lists.activity,
-    "/search": lists.search,
+    "/search": searching.search,
     "/pads/*": documents.pad,
     "/windows/*": documents.window,
     "/history/*": documents.history,
@@ -109,9 +109,8 @@ def create_app(pads: Scratchpad, access: Access, *, bound: str, allowed: Iterabl
         exception_handlers={ScratchpadError: _failure},
     )
     app.state.access, app.state.streams, app.state.plans = access, streams, Plans()
-    app.middleware_stack = (
-        app.build_middleware_stack()
-    )  # A malformed setting is refused now, not at a request.
+    # A malformed setting is refused now, not at a request.
+    app.middleware_stack = app.build_middleware_stack()
     return app
 
 
@@ -141,23 +140,23 @@ def _signed_in(handler: Handler) -> Callable[[Request], Awaitable[Response]]:
                 return onward
         if not (admitted := await run_in_threadpool(access.check, request)):
             if is_change:
-                return JSONResponse(
-                    {
-                        "error": Wording(request)(
-                            "You are signed out. Sign in again in another tab, then retry."
-                        )
-                    },
-                    401,
-                )
+                return _signed_out(request)
             # A form that asks for a key is an ordinary page.
             return render(
                 request, "sign_in.html", 200 if access.with_keys else 401, with_keys=access.with_keys
             )
         session, pads = admitted
         form = await _form(request, pads.caller.limits.request_bytes) if is_change else {}
+        if form.get("user", pads.caller.tenant) != pads.caller.tenant:  # Another user has signed in since.
+            return _signed_out(request)
         return await run_in_threadpool(lambda: _answer(handler, Visit(request, session, pads, form)))
 
     return endpoint
+
+
+def _signed_out(request: Request) -> Response:
+    advice = Wording(request)("You are signed out. Sign in again in another tab, then retry.")
+    return JSONResponse({"error": advice}, 401)
 
 
 def _answer(handler: Handler, visit: Visit) -> Response:

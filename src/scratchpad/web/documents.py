@@ -2,6 +2,7 @@
 
 import zlib
 from contextlib import suppress
+from functools import partial
 from html import escape
 from itertools import accumulate, takewhile
 from typing import NamedTuple
@@ -20,6 +21,8 @@ from scratchpad.web.visit import Visit, hue, render
 from scratchpad.web.windows import Plans, Window
 
 _FIRST_WINDOWS = 2
+_MOST_CHARS_CUT_AT_ONCE = 300_000
+"""Cutting a longer pad into windows would hold up its first screen, so a second request does that."""
 _MOST_HEADINGS = 120
 _VERSIONS_A_PAGE = 50
 _MARKDOWN_SUFFIXES = ("md", "markdown", "mdx", "txt")
@@ -70,8 +73,7 @@ def _blocks(source: Source, plan: list[Window], window: Window, raw: bool) -> li
             for at, line in enumerate(split_lines(text))
         ]
     else:
-        links = {label: target for each in reversed(plan) for label, target in each.links.items()}
-        blocks = markdown.render(text, window.opening, not window.start, links, bylines)
+        blocks = markdown.render(text, window.opening, not window.start, windows.links(plan), bylines)
     return [
         f'<div data-key="{zlib.crc32(html.encode()):x}" data-at="{at}">{html}</div>' for at, html in blocks
     ]
@@ -85,34 +87,41 @@ def _content(blocks: list[str], known: str = "") -> Content:
     return Content(Markup("".join(blocks[kept:])), kept, ".".join(prints[-_UNSETTLED_BLOCKS:]))
 
 
-def _following_a_move(visit: Visit, view: str) -> Response | None:
+def following_a_move(visit: Visit, view: str) -> Response | None:
     path = visit.pads.handle.read(sources.moved_to, visit.path)
     return RedirectResponse(visit.url(view, path, **visit.request.query_params), 303) if path else None
 
 
+def _document(visit: Visit, source: Source) -> dict[str, object]:
+    plans, tenant, since = _plans(visit), visit.pads.caller.tenant, visit.number("since")
+    is_long = len(source.rope) > _MOST_CHARS_CUT_AT_ONCE
+    pending = since is None and is_long and not plans.known(tenant, source.pad.id, source.version)
+    plan = windows.first(source, _FIRST_WINDOWS) if pending else plans.of(tenant, source)
+    shown = (since and plans.known(tenant, source.pad.id, since)) or []
+    raw, outline = _is_raw(visit, source.pad), windows.outline(plan, _MOST_HEADINGS)
+    # A link may be defined in any window, so a change in the definitions may show in all of them.
+    links = windows.links(plan)
+    pairs = zip(shown if windows.links(shown) == links else [], plan, strict=False)
+    kept = sum(takewhile(bool, (old[:5] == new[:5] for old, new in pairs)))
+    first = plan[:_FIRST_WINDOWS] if since is None else []
+    return {
+        "source": source,
+        "raw": raw,
+        "pending": pending,
+        "kept": kept,
+        "windows": plan[kept:],
+        "links_key": f"-{zlib.crc32(repr(links).encode()):x}" if links else "",
+        "contents": [_content(_blocks(source, plan, window, raw)) for window in first],
+        "outline": None if shown and windows.outline(shown, _MOST_HEADINGS) == outline else outline,
+        "lines": source.rope.lines,
+    }
+
+
 def pad(visit: Visit) -> Response:
-    """With `since`, the version that a page shows, only the windows that it lacks are listed."""
-    if moved := _following_a_move(visit, "pads"):
+    """With `since`, the version that a page shows or 0, only the windows that it lacks are listed."""
+    if moved := following_a_move(visit, "pads"):
         return moved
-    tenant, since = visit.pads.caller.tenant, visit.number("since")
-
-    def show(source: Source) -> dict[str, object]:
-        plan, raw = _plans(visit).of(tenant, source), _is_raw(visit, source.pad)
-        shown = _plans(visit).known(tenant, source.pad.id, since) if since else None
-        kept = sum(takewhile(bool, (old[:5] == new[:5] for old, new in zip(shown or [], plan, strict=False))))
-        outline = windows.outline(plan, _MOST_HEADINGS)
-        first = [] if since else plan[:_FIRST_WINDOWS]
-        return {
-            "source": source,
-            "raw": raw,
-            "kept": kept,
-            "windows": plan[kept:],
-            "contents": [_content(_blocks(source, plan, window, raw)) for window in first],
-            "outline": None if shown and windows.outline(shown, _MOST_HEADINGS) == outline else outline,
-            "lines": source.rope.lines,
-        }
-
-    values = sources.reading(visit.pads, visit.path, visit.number("version", 1), show)
+    values = sources.reading(visit.pads, visit.path, visit.number("version", 1), partial(_document, visit))
     space = None
     with suppress(NotFoundError):  # A pad may be in no space, and a deleted one's may have moved.
         space = visit.pads.spaces.get(visit.path) if "/" in visit.address(visit.path).path else None
@@ -120,7 +129,7 @@ def pad(visit: Visit) -> Response:
 
 
 def window(visit: Visit) -> Response:
-    if moved := _following_a_move(visit, "windows"):
+    if moved := following_a_move(visit, "windows"):
         return moved
 
     def show(source: Source) -> Content:
@@ -137,15 +146,15 @@ def opening(visit: Visit, listed: Pad) -> Opening:
     """The first window, for a page of many pads."""
 
     def show(source: Source) -> Opening:
-        first = windows.first(source)
-        blocks = _blocks(source, [first], first, _is_raw(visit, listed)) if first else []
-        return Opening(listed, _content(blocks).html, bool(first and first.end < len(source.rope)))
+        plan = windows.first(source, 1)
+        blocks = _blocks(source, plan, plan[0], _is_raw(visit, listed)) if plan else []
+        return Opening(listed, _content(blocks).html, bool(plan and plan[0].end < len(source.rope)))
 
     return sources.reading(visit.pads, listed.path, None, show)
 
 
 def history(visit: Visit) -> Response:
-    if moved := _following_a_move(visit, "history"):
+    if moved := following_a_move(visit, "history"):
         return moved
     source = sources.reading(visit.pads, visit.path, None, lambda source: source)
     changes = visit.pads.history(visit.path, before=visit.number("before", 1), limit=_VERSIONS_A_PAGE + 1)

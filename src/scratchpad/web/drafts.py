@@ -1,6 +1,7 @@
 """Between a pad's exact text and a browser's text box, which knows only one kind of line end."""
 
 import re
+from typing import NamedTuple
 
 from scratchpad.model import Hunk
 from scratchpad.text.diff import diff_lines
@@ -8,6 +9,11 @@ from scratchpad.text.lines import count_lines, split_lines
 
 _BOM = "\ufeff"
 _LINE_END = re.compile(r"\r\n|\r|\n")
+
+
+class Combined(NamedTuple):
+    text: str
+    clashes: int
 
 
 def for_editing(text: str) -> str:
@@ -35,16 +41,18 @@ def as_saved(original: str, edited: str) -> str:
     return _BOM * original.startswith(_BOM) + "".join(map(str.__add__, lines, [*ends, ""]))
 
 
-def combine(base: str, mine: str, theirs: str, their_name: str) -> str:
-    """Both sets of changes to `base`. Where they clash, both are kept, between markers."""
+def combine(base: str, mine: str, theirs: str, their_name: str) -> Combined:
+    """Both sets of changes to `base`, with their BOM and line ends. A clash keeps both, between markers."""
+    texts = [for_editing(text) for text in (base, mine, theirs)]
+    was_open, mine_open, theirs_open = (text[-1:] not in ("", "\n") for text in texts)
     # An append first ends the last line, which is no change to that line.
-    ended = [text if text[-1:] in ("", "\n") else text + "\n" for text in (base, mine, theirs)]
+    ended = [text.removesuffix("\n") + "\n" if text else "" for text in texts]
     lines = split_lines(ended[0])
     hunks = sorted(
         ((hunk, side) for side in (1, 2) for hunk in diff_lines(ended[0], ended[side])),
         key=lambda each: (each[0].old_line, bool(each[0].removed), -each[1]),
     )
-    parts, done, index = [], 0, 0
+    parts, done, index, clashes = [], 0, 0, 0
     while index < len(hunks):
         start, end = _span(hunks[index][0])
         group = [hunks[index]]
@@ -57,9 +65,11 @@ def combine(base: str, mine: str, theirs: str, their_name: str) -> str:
             parts.append(ours if group[0][1] == 1 else other)
         else:
             parts.append(f"<<<<<<< viewer\n{ours}=======\n{other}>>>>>>> {their_name}\n")
+            clashes += 1
         done = end
     combined = "".join(parts + lines[done:])
-    return combined if mine.endswith("\n") or theirs.endswith("\n") else combined.removesuffix("\n")
+    is_open = theirs_open if mine_open == was_open else mine_open
+    return Combined(as_saved(theirs, combined.removesuffix("\n") if is_open else combined), clashes)
 
 
 def _span(hunk: Hunk) -> tuple[int, int]:

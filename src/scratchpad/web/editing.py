@@ -5,10 +5,11 @@ from typing import NamedTuple
 from starlette.responses import JSONResponse, Response
 
 from scratchpad.core import checks, sources
+from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.core.sources import Source
 from scratchpad.errors import ConflictError, InvalidInputError
 from scratchpad.text.diff import common_ends
-from scratchpad.web import diffs, drafts
+from scratchpad.web import diffs, documents, drafts
 from scratchpad.web.visit import TEMPLATES, Visit
 
 _MOST_EDITED_CHARS = 500_000
@@ -24,6 +25,15 @@ class Part(NamedTuple):
     first_line: int
 
 
+class Draft(NamedTuple):
+    """A pad's whole text: `base` as it was in `version`, and `mine` as the person has made it."""
+
+    path: str
+    version: int
+    base: str
+    mine: str
+
+
 def _part(source: Source, line: int) -> Part:
     rope, start, end = source.rope, 0, len(source.rope)
     if end > _MOST_EDITED_CHARS:
@@ -33,6 +43,8 @@ def _part(source: Source, line: int) -> Part:
 
 
 def editor(visit: Visit) -> Response:
+    if moved := documents.following_a_move(visit, "edit"):
+        return moved
     visit.pads.stat(visit.path)  # A deleted pad is restored, not edited.
     # A live refresh is for the notices above the text box, whose text it must not touch.
     line = None if visit.number("since") else visit.number("line", 1) or 1
@@ -60,45 +72,66 @@ def create(visit: Visit) -> Response:
 
 
 def save(visit: Visit) -> Response:
-    """The text replaces `start` to `end` of `version`. `over` is a later version that the person has seen."""
+    """`over` is a later version that the person has seen, and chosen to replace."""
+    draft, over, combining = _draft(visit), visit.number("over"), bool(visit.text("combining"))
+    try:
+        visit.pads.write(draft.path, draft.mine, if_version=draft.version if over is None else over)
+    except ConflictError as conflict:
+        if (current := conflict.current_version) is None:
+            raise
+        may_add = current and over is None
+        if not (may_add and visit.pads.transaction(lambda pads: _added(pads, draft, combining))):
+            return _conflict(visit, draft, current)
+    return JSONResponse({"location": visit.url("pads", draft.path)})
+
+
+def _draft(visit: Visit) -> Draft:
+    """The form's text replaces `start` to `end` of `version`."""
     version, start, end = map(visit.required_number, ("version", "start", "end"))
-    checks.pad_text(visit.text("text"), "The text", visit.pads.caller.limits)
-    base = sources.reading(visit.pads, visit.path, version, Source.text_as_read)
+    checks.pad_text(edited := visit.text("text"), "The text", visit.pads.caller.limits)
+    path = visit.pads.handle.read(sources.moved_to, visit.path) or visit.path
+    base = sources.reading(visit.pads, path, version, Source.text_as_read)
     if not start <= end <= len(base):
         raise InvalidInputError(f"v{version} has no such part. Copy your text, and reload the page.")
-    edited = visit.text("text")
     if end < len(base) and edited[-1:] not in ("", "\n"):
         edited += "\n"
-    mine = base[:start] + drafts.as_saved(base[start:end], edited) + base[end:]
-    over = visit.number("over")
-    try:
-        visit.pads.write(visit.path, mine, if_version=version if over is None else over)
-    except ConflictError as conflict:
-        if conflict.current_version is None:
-            raise
-        return _conflict(visit, version, base, mine, conflict.current_version)
-    return JSONResponse({"location": visit.url("pads", visit.path)})
+    return Draft(path, version, base, base[:start] + drafts.as_saved(base[start:end], edited) + base[end:])
 
 
-def _conflict(visit: Visit, version: int, base: str, mine: str, current: int) -> Response:
+def _added(pads: Scratchpad, draft: Draft, combining: bool) -> bool:
+    """Add the draft's changes to the latest version, unless the person has something to decide.
+
+    One who has chosen to combine is asked again only about a clash, or a busy pad could never be saved.
+    """
+    theirs = pads.read(draft.path).text
+    if not combining and theirs != draft.base:
+        return False
+    text, clashes = drafts.combine(draft.base, draft.mine, theirs, "")
+    if not clashes:
+        pads.write(draft.path, text, if_version=pads.stat(draft.path).version)
+    return not clashes
+
+
+def _conflict(visit: Visit, draft: Draft, current: int) -> Response:
     """`current` is 0 if the pad has been deleted."""
-    latest = visit.pads.history(visit.path, before=current + 1 if current else None, limit=1)[0]
+    latest = visit.pads.history(draft.path, before=current + 1 if current else None, limit=1)[0]
+    theirs = visit.pads.read(draft.path, version=current).text if current else ""
     html = TEMPLATES.get_template("conflict.html").render(
         _=visit.wording,
         visit=visit,
         latest=latest,
         current=current,
-        comparison=diffs.compare(visit.pads, visit.path, version, current) if current else None,
+        is_long=len(theirs) > _MOST_EDITED_CHARS,
+        comparison=diffs.compare(visit.pads, draft.path, draft.version, current) if current else None,
     )
     if not current:
         return JSONResponse({"conflict": html})
-    theirs = visit.pads.read(visit.path, version=current).text
-    combined = drafts.combine(base, mine, theirs, f"{latest.author or ''} v{current}".strip())
+    combined, _ = drafts.combine(draft.base, draft.mine, theirs, f"{latest.author or ''} v{current}".strip())
     start, tail = 0, 0
     if len(theirs) > _MOST_EDITED_CHARS:
         start, tail = common_ends(theirs, combined)
         start = theirs.rfind("\n", 0, start) + 1
         tail = len(theirs[len(theirs) - tail :].partition("\n")[2])
     text = drafts.for_editing(combined[start : len(combined) - tail])
-    fields = {"text": text, "version": current, "start": start, "end": len(theirs) - tail}
+    fields = {"text": text, "version": current, "start": start, "end": len(theirs) - tail, "combining": 1}
     return JSONResponse({"conflict": html, "combined": fields})

@@ -1,21 +1,16 @@
-"""The pages that list things: spaces, pads, workspaces, logs, activity and search results."""
+"""The pages that list things: spaces, pads, workspaces, logs, and activity."""
 
 from starlette.responses import Response
 
 from scratchpad.core import browsing
 from scratchpad.core.workspaces import Workspaces
-from scratchpad.errors import InvalidInputError, LimitError
-from scratchpad.model import SearchMode
 from scratchpad.web import documents
 from scratchpad.web.visit import Visit
 
 _CHANGES_A_PAGE = 60
 _ENTRIES_A_PAGE = 100
 _PADS_READ_TOGETHER = 10
-_HITS_A_PAGE = 10
-_OTHER_HITS = 5
 _MOST_CLAIMS = 50
-_MODES: dict[str, SearchMode] = {"literal": "literal", "regex": "regex"}
 
 
 def home(visit: Visit) -> Response:
@@ -79,27 +74,4 @@ def activity(visit: Visit) -> Response:
         "activity.html",
         timeline=visit.pads.handle.read(browsing.timeline, project, author, before, _CHANGES_A_PAGE),
         claims=visit.pads.claims.list(project and f"@{project}/", all_projects=True)[:_MOST_CLAIMS],
-    )
-
-
-def search(visit: Visit) -> Response:
-    query, project, cursor = visit.text("q"), visit.project, visit.text("cursor")
-    mode = _MODES.get(visit.text("mode"), "ranked")
-    values = {"query": query, "mode": mode, "found": None, "problem": None}
-    if not query.strip():
-        return visit.page("search.html", **values)
-    try:
-        found = visit.pads.search(
-            query, project and f"@{project}/", mode=mode, limit=_HITS_A_PAGE, all_projects=True, cursor=cursor
-        )
-    except (InvalidInputError, LimitError) as error:  # As a regex is while it is being typed.
-        return visit.page("search.html", **{**values, "problem": str(error)})
-    read, spaces, all_entries = visit.pads.handle.read, [], True
-    entries: list[browsing.EntryHit] = []
-    if mode != "regex" and not cursor:
-        named = browsing.Choice(project, name=query.strip(), page_size=_OTHER_HITS)
-        spaces = read(browsing.list_spaces, named).items
-        entries, all_entries = read(browsing.search_logs, query.strip(), project, _HITS_A_PAGE)
-    return visit.page(
-        "search.html", **{**values, "found": found}, spaces=spaces, entries=entries, all_entries=all_entries
     )

@@ -21,6 +21,7 @@ from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
 from scratchpad.text.outline import front_matter_end
+from scratchpad.text.passage import SEPARATOR
 
 MOST_EVENTS = 30_000
 """A few wide table rows can make this many. Such text is shown as it was written."""
@@ -35,6 +36,7 @@ _OPTIONS = (
     | pyromark.Options.ENABLE_TASKLISTS
     | pyromark.Options.ENABLE_GFM
 )
+_BLOCK_MARKER = SEPARATOR.splitlines(keepends=True)[-1]
 _INLINE = {"Emphasis": "em", "Strong": "strong", "Strikethrough": "del"}
 _BARE_URL = re.compile(r"(https?://[!#-'*-;=?-Z_a-z~]*[\w/#=])", re.ASCII)
 _FOOTNOTE = re.compile(r"\[(\^[\w-]{1,50})\]")
@@ -239,7 +241,8 @@ class _Writer:
 
     def _verbatim(self, name: str, kind: Any, text: str) -> str:
         if name == "HtmlBlock":
-            return f'<pre class="literal">{escape(text)}</pre>'
+            # The rule above it and the byline below it already say what the marker of a block says.
+            return "" if text == _BLOCK_MARKER else f'<pre class="literal">{escape(text)}</pre>'
         info = kind["Fenced"] if isinstance(kind, dict) else ""
         language = re.split(r"[\s,{]", info[:40])[0].lower()
         return f'<pre tabindex="0"><code>{_coloured(text, language, self._deadline)}</code></pre>'

@@ -96,13 +96,18 @@ def _windows(source: Source, start: int, line: int, opening: str) -> Iterator[Wi
         text = text[: cut.end]
         key = f"{zlib.crc32((opening + text).encode()):x}"
         headings = [each._replace(line=line + each.line) for each in cut.headings]
-        links = markdown.link_definitions(opening + text)
-        yield Window(start, start + cut.end, line, count_lines(text), key, opening, headings, links)
+        defined = markdown.link_definitions(opening + text)
+        yield Window(start, start + cut.end, line, count_lines(text), key, opening, headings, defined)
         start, line, opening = start + cut.end, line + text.count("\n"), cut.opening
 
 
-def first(source: Source) -> Window | None:
-    return next(_windows(source, 0, 1, ""), None)
+def first(source: Source, count: int) -> list[Window]:
+    return list(islice(_windows(source, 0, 1, ""), count))
+
+
+def links(plan: list[Window]) -> dict[str, str]:
+    """A label's first definition counts."""
+    return {label: target for window in reversed(plan) for label, target in window.links.items()}
 
 
 class Plans:

@@ -20,7 +20,7 @@ ACTIONS = {
     "purged": "made a change, since purged, to",
     "claim": "claimed",
     "release": "released",
-    "lapse": "stopped renewing the claim on",
+    "lapse": "A claim expired on",
     "break": "broke the claim on",
     "space": "set up",
     "activate": "activated",

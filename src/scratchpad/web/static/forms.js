@@ -1,6 +1,6 @@
 // Forms are sent without leaving the page, so that a refusal or a lost connection never costs a draft.
 
-import { refresh } from "./live.js";
+import { refresh, tellOtherTabs, user } from "./live.js";
 import { setOptions } from "./pages.js";
 
 const TOAST_MS = 10_000;
@@ -12,12 +12,19 @@ async function send(form, submitter) {
     method: "POST",
     headers: { "Content-Type": "application/json" },
     body: JSON.stringify({
+      user,
       ...Object.fromEntries(new FormData(form, submitter)),
       ...(form === editor && { text: form.elements.text.value }),
     }),
   });
   const isJson = response.headers.get("Content-Type") === "application/json";
   return isJson ? response.json() : { error: await response.text() };
+}
+
+/** What is typed while a draft is on its way would be in neither the saved text nor the combined one. */
+function setBusy(form, isBusy) {
+  form.ariaBusy = isBusy || null;
+  if (form === editor) form.elements.text.readOnly = isBusy;
 }
 
 async function onSubmit(event) {
@@ -28,15 +35,17 @@ async function onSubmit(event) {
   if (form.ariaBusy) return;
   const toast = document.getElementById("toast");
   const problem = form.querySelector(".problem") ?? toast;
-  form.ariaBusy = true;
+  setBusy(form, true);
   const answer = await send(form, event.submitter).catch(() => ({ error: document.body.dataset.unreachable }));
-  form.ariaBusy = null;
+  setBusy(form, false);
   problem.textContent = answer.error ?? "";
   if (answer.error && problem === toast) setTimeout(() => toast.replaceChildren(), TOAST_MS);
   if (answer.conflict) return showConflict(answer);
   if (!answer.error && form === editor) hasDraft = false;
-  if (answer.reload) location.reload();
-  else if (answer.location) location.assign(answer.location);
+  if (answer.reload) {
+    tellOtherTabs();
+    location.reload();
+  } else if (answer.location) location.assign(answer.location);
   else refresh();
 }
 
@@ -48,6 +57,7 @@ function showConflict({ conflict, combined }) {
   button?.addEventListener("click", () => {
     for (const [name, value] of Object.entries(combined)) editor.elements[name].value = value;
     place.querySelector(".conflict").remove();
+    document.getElementById("part")?.remove();
     place.querySelector(".notice").hidden = false;
     editor.elements.text.focus();
     refresh();

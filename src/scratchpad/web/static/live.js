@@ -8,8 +8,13 @@ const AGEING_MS = 30_000; // Times grow old, and claims lapse, without any chang
 const RETRY_MS = 2000;
 const page = document.getElementById("page");
 const editor = document.getElementById("editor");
+const badge = document.getElementById("connection");
+const tabs = badge && new BroadcastChannel(badge.dataset.stream);
 let wanted = false;
 let running = false;
+
+export const user = page?.dataset.user;
+export const tellOtherTabs = () => tabs?.postMessage({ cursor: null });
 
 const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
 
@@ -32,28 +37,29 @@ async function update() {
   const fresh = await fetchResults(withOptions({ since: editor?.elements.version?.value ?? reader.version() }));
   const freshPage = fresh.getElementById("page");
   if (asked !== location.search) return refresh();
+  const isSameUser = freshPage?.dataset.user === user;
   // Whatever has become of the pad or the session, a draft stays on the page.
-  if (!freshPage || (editor && !fresh.getElementById("editor"))) return;
+  if (editor && !(isSameUser && fresh.getElementById("editor"))) return;
+  if (!isSameUser) return (freshPage || fresh.querySelector("[action='/sign-in']")) && location.reload();
   if (fresh.redirected) history.replaceState(null, "", fresh.path + location.search + location.hash);
   document.title = fresh.title;
   const text = fresh.getElementById("document");
-  const hadText = document.getElementById("document");
-  if (text && !hadText) return location.reload();
+  if (text && text.dataset.of !== document.getElementById("document")?.dataset.of) return location.reload();
   morph(page, freshPage);
   if (text) await reader.update(text);
 }
 
 export function start() {
-  const badge = document.getElementById("connection");
-  const name = badge.dataset.stream;
-  new BroadcastChannel(name).onmessage = ({ data: { cursor } }) => {
+  tabs.onmessage = ({ data: { cursor } }) => {
     const state = cursor ? "live" : "offline";
-    if (badge.className !== state) badge.textContent = badge.dataset[(badge.className = state)];
-    if (cursor && cursor !== page.dataset.cursor) refresh();
+    const hasChanged = badge.className !== state;
+    if (hasChanged) badge.textContent = badge.dataset[(badge.className = state)];
+    // A user's stream also ends when the session does.
+    if (cursor ? cursor !== page.dataset.cursor : hasChanged && page.querySelector(".account")) refresh();
   };
-  badge.worker = new (window.SharedWorker ?? Worker)(new URL("stream.js", import.meta.url), { name });
+  badge.worker = new (window.SharedWorker ?? Worker)(new URL("stream.js", import.meta.url), { name: tabs.name });
   document.addEventListener("visibilitychange", () => wanted && refresh());
   document.addEventListener("close", refresh, true);
   setInterval(refresh, AGEING_MS);
-  if (document.querySelector("[data-otherwise]")) refresh();
+  if (document.querySelector("[data-pending]")) refresh();
 }

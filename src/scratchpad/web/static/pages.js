@@ -36,13 +36,13 @@ export async function fetchPage(url, signal) {
   return Object.assign(polish(page), { path: new URL(response.url).pathname, redirected: response.redirected });
 }
 
-/** A page, whose search results are those for the exact text if the words found none. */
+/** A page, with the search results that it left for a second request. */
 export async function fetchResults(url, signal) {
   const page = await fetchPage(url, signal);
-  const otherwise = page.querySelector("[data-otherwise]");
-  if (otherwise) {
-    const exact = await fetchPage(`${otherwise.dataset.otherwise}&otherwise=1`, signal);
-    otherwise.replaceWith(exact.getElementById("results") ?? otherwise);
+  const pending = page.querySelector("#results[data-pending]");
+  if (pending) {
+    const scanned = await fetchPage(pending.dataset.pending, signal);
+    pending.replaceWith(scanned.getElementById("results") ?? pending);
   }
   return page;
 }

@@ -14,7 +14,9 @@ const near = new Set();
 const observer = new IntersectionObserver(onApproach, { rootMargin: "1500px" });
 let countsBack = new URLSearchParams(location.search).has("back");
 
-export const version = () => text?.dataset.version;
+// A long pad first comes with its opening windows alone.
+const isPending = () => text?.hasAttribute("data-pending");
+export const version = () => (isPending() ? "0" : text?.dataset.version);
 const windows = () => [...text.children];
 const isLoaded = (part) => "prints" in part.dataset;
 const firstLine = (part) => Number(part.dataset.first);
@@ -81,18 +83,20 @@ function loadWanted() {
 
 /** Take over a later version, which lists only the windows after those that are unchanged. */
 export async function update(fresh) {
-  const before = windows();
+  const [before, wasPending] = [windows(), isPending()];
   morphChildren(text, [...fresh.children], Number(fresh.dataset.kept), (part, { dataset }) => {
     Object.assign(part.dataset, dataset);
     number(part);
   });
   Object.assign(text.dataset, fresh.dataset);
+  delete text.dataset.pending;
   for (const part of before.filter((part) => !part.isConnected)) {
     observer.unobserve(part);
     near.delete(part);
   }
   if (countsBack) windows().forEach(number);
   await loadWanted();
+  if (wasPending) await showNamedLines();
 }
 
 /** The lines that the address names: `#L7`, `#L7-L9`, or a heading as `#its-words`. */
@@ -107,7 +111,7 @@ function namedLines() {
 async function showNamedLines(scroll = true) {
   const [first, last] = namedLines();
   const index = windows().findLastIndex((part) => firstLine(part) <= first);
-  if (index < 0) return;
+  if (index < 0 || isPending()) return;
   await Promise.all(windows().slice(Math.max(index - 1, 0), index + 2).map(load));
   for (const element of text.querySelectorAll(".named")) element.classList.remove("named");
   const placed = [...text.querySelectorAll("[data-at], [data-line]")];
