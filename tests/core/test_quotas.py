@@ -4,6 +4,8 @@ import sys
 import pytest
 
 from scratchpad import LimitError, Limits, NotFoundError
+from scratchpad.core.health import totals
+from scratchpad.core.workspaces import Which, Workspaces
 from scratchpad.store.sql import SqlRows
 from scratchpad.store.tables import PadRow
 
@@ -130,3 +132,37 @@ def test_restoring_a_log_cannot_pass_the_quota(pads):
         logs.restore("a")
     logs.delete("b")
     assert logs.restore("a").entries == 1
+
+
+@pytest.mark.parametrize(
+    "add",
+    [
+        lambda pads, number: pads.spaces.create(f"n{number}", "d" * 3000),
+        lambda pads, number: pads.spaces.create(f"n{number}"),
+        lambda pads, number: pads.write(f"empty/{number}", ""),
+        lambda pads, number: Workspaces(pads.handle).start("t" * 4000),
+        lambda pads, number: Workspaces(pads.handle).update(working_on=f"step {number}"),
+        lambda pads, number: Workspaces(pads.handle).complete(summary="s" * 8000),
+    ],
+)
+def test_a_tenants_limit_covers_more_than_the_text_of_pads(pads, add):
+    pads = pads.view(limits=Limits(tenant_bytes=8000))
+    Workspaces(pads.handle).start("task")
+    with pytest.raises(LimitError, match="Quota"):
+        [add(pads, number) for number in range(40)]
+    assert not list(totals.problems(pads.handle))
+
+
+def test_the_total_of_spaces_follows_moves_and_shorter_text(any_pads):
+    workspaces = Workspaces(any_pads.handle)
+    workspace = workspaces.start("task")
+    workspaces.write_file(Which(), "a.md", "text")
+    workspaces.complete(summary="s" * 5000)
+    workspaces.update(Which(workspace.id), working_on="again")
+    any_pads.spaces.move("task", "elsewhere")
+    any_pads.move("@elsewhere/task/a.md", "other/a.md")
+    assert not list(totals.problems(any_pads.handle))
+    any_pads.handle.write(lambda session: session.ledgers.set("", space_bytes=0))
+    assert "space_bytes should be" in str(list(totals.problems(any_pads.handle)))
+    any_pads.handle.write(totals.correct)
+    assert not list(totals.problems(any_pads.handle))

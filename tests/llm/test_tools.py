@@ -117,7 +117,7 @@ async def test_a_summary_is_cached_for_its_version(agent, provider, area, monkey
     area.append("notes.md", "More.")
     assert "ANTHROPIC_API_KEY" in await agent.refusal("summarize_file", **FILE)
     assert [request.body["model"] for request in provider.requests] == ["claude-haiku-4-5"]
-    assert "no pad" in await agent.refusal("summarize_file", **FILE | {"agent_id": "other"})
+    assert "File not found" in await agent.refusal("summarize_file", **FILE | {"agent_id": "other"})
 
 
 async def test_the_summary_threshold_counts_tokens_in_any_script(agent, area):

@@ -153,7 +153,7 @@ def test_a_read_goes_unlogged_rather_than_fail_or_wait(workspaces, pads, db_path
 
 
 def test_only_the_latest_activity_is_kept(workspaces, monkeypatch):
-    monkeypatch.setattr(activity, "KEPT", 3)
+    monkeypatch.setattr(activity, "KEPT_ACTIVITY", 3)
     workspace = workspaces.start("Task")
     for step in range(1, 6):
         workspaces.update(current=step)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from scratchpad.core import indexing, lookup, managing, spaces
+from scratchpad.core import footprints, indexing, lookup, managing, spaces
 from scratchpad.core.commit import Draft, blank_row
 from scratchpad.core.paths import Address
 from scratchpad.core.session import Session
@@ -136,4 +136,4 @@ def _count(session: Session, address: Address, pad: PadRow, pads: int) -> None:
         created_ms=pad.created_ms, updated_ms=pad.updated_ms
     )
     updated_ms = max(row.updated_ms, pad.updated_ms)
-    session.tx.put(SPACES, row._replace(pads=row.pads + pads, updated_ms=updated_ms, seq=pad.seq))
+    footprints.put_space(session, row._replace(pads=row.pads + pads, updated_ms=updated_ms, seq=pad.seq))

@@ -2,7 +2,7 @@
 
 import builtins
 
-from scratchpad.core import checks, lookup, managing, spaces
+from scratchpad.core import checks, footprints, lookup, managing, quotas, spaces
 from scratchpad.core.commit import Draft, blank_row
 from scratchpad.core.handle import Handle
 from scratchpad.core.paths import AREA_SIGN, Address
@@ -88,7 +88,9 @@ def create(session: Session, title: str, description: str | None, scope: str | N
     _check_words(scope or "", "The scope", limits.path_chars)
     project = spaces.project_for(scope, limits) if scope else session.caller.project
     row = spaces.blank_row(session, project, _free_name(session, project, title))
-    return _save(session, row._replace(title=title, description=description, scope=scope), "space")
+    space = _save(session, row._replace(title=title, description=description, scope=scope), "space")
+    quotas.enforce(session, project)
+    return space
 
 
 def add_pad(session: Session, path: str, title: str, content: str, separator: str) -> Receipt:
@@ -125,7 +127,7 @@ def move(session: Session, path: str, scope: str) -> Space:
     for row in reversed(spaces.pad_rows(session, old.project, old.name)):
         to = session.caller.show(project, name + row.path.removeprefix(old.name))
         managing.move(session, lookup.shown(session, row), to, None)
-    session.tx.delete(SPACES, (old.project, old.name))
+    footprints.delete_space(session, old)
     return _save(session, new, "space", f"moved from @{old.project}/{old.name}")
 
 
@@ -141,7 +143,7 @@ def _free_name(session: Session, project: str, title: str) -> str:
 
 def _save(session: Session, row: SpaceRow, action: str, detail: str | None = None) -> Space:
     seq = session.announce(action, Address(row.project, row.name), detail)
-    session.tx.put(SPACES, row := row._replace(seq=seq, updated_ms=session.now_ms))
+    row = footprints.put_space(session, row._replace(seq=seq, updated_ms=session.now_ms))
     return spaces.describe(session, row)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from scratchpad.core import deleted_logs, retention
+from scratchpad.core import deleted_logs, footprints, retention
 from scratchpad.core.paths import AREA_SIGN
 from scratchpad.core.session import TENANT, Session
 from scratchpad.errors import LimitError
@@ -45,7 +45,7 @@ def enforce(session: Session, project: str, *, more_pads: bool = False, more_ent
 def _make_room(session: Session, project: str, most_bytes: int) -> bool:
     """Give up the history that is missed least. Nothing is touched until it is known to be enough."""
     held = usage(session, project)
-    excess = held.total_bytes - most_bytes
+    excess = held.total_bytes + (footprints.overhead_bytes(session) if project == TENANT else 0) - most_bytes
     if not 0 < excess <= held.history_bytes:
         return excess <= 0
     plan: dict[tuple[int, int], _Spare] = {}

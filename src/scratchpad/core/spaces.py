@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-from scratchpad.core import checks, lookup
+from scratchpad.core import checks, footprints, lookup
 from scratchpad.core.ids import new_id
 from scratchpad.core.paths import AREA_SIGN, Address, after_prefix, project_name
 from scratchpad.core.session import Session
@@ -25,7 +25,7 @@ def blank_row(session: Session, project: str, name: str) -> SpaceRow:
 def touch(session: Session, address: Address, seq: int, *, pads: int = 0) -> None:
     """Record a change in the space, making it on first use. An inactive or full space refuses."""
     key = address.project, address.space
-    row = session.tx.get(SPACES, *key) or blank_row(session, *key)
+    row = session.tx.get(SPACES, *key) or footprints.put_space(session, blank_row(session, *key))
     _require_active(session, row)
     most = session.limits.space_pads
     if pads > 0 and most is not None and row.pads + pads > most:

@@ -22,6 +22,8 @@ class LedgerRow(NamedTuple):
     unindexed_bytes: int = 0
     swept_seq: int = 0
     """The feed is whole after this change."""
+    space_bytes: int = 0
+    """What spaces and workspaces take up, without their pads."""
 
 
 class ProjectKeyRow(NamedTuple):

@@ -4,6 +4,9 @@ from typing import NamedTuple
 
 from scratchpad.store.contract import Table
 
+KEPT_ACTIVITY = 1000
+"""How many of its latest records a workspace keeps."""
+
 
 class WorkspaceRow(NamedTuple):
     """What makes the space with this id a workspace."""

@@ -5,14 +5,16 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from scratchpad.core import spaces
+from scratchpad.core import footprints, spaces
 from scratchpad.core.handle import Handle
 from scratchpad.core.health.contents import kept_changes
-from scratchpad.core.health.findings import Problem, place, rows
+from scratchpad.core.health.findings import Problem, place
 from scratchpad.core.paths import Address
 from scratchpad.core.session import TENANT, Session
 from scratchpad.store.log_tables import DELETED_LOGS, LOGS
 from scratchpad.store.tables import CHANGES, LEDGERS, PADS, SPACES
+from scratchpad.store.walking import walk_within
+from scratchpad.store.workspace_tables import WORKSPACES
 
 _SUMS = ("pads", "text_bytes", "history_bytes", "log_entries", "log_bytes")
 _FEED_BATCH = 1024
@@ -59,21 +61,24 @@ def correct(session: Session) -> None:
         session.ledgers.set(project, **values)
     for space, pads in wrong.spaces.items():
         row = session.tx.get(SPACES, *space) or spaces.blank_row(session, *space)
-        session.tx.put(SPACES, row._replace(pads=pads))
+        footprints.put_space(session, row._replace(pads=pads))
 
 
 def _corrections(session: Session) -> _Corrections:
     sums, in_spaces, highest = _count(session)
     ledgers = {}
-    for project in sorted({*sums, *(row.project for row in rows(session, LEDGERS))}):
+    for project in sorted({*sums, *(row.project for row in walk_within(session.tx, LEDGERS))}):
         kept = session.ledgers[project]._asdict()
         right = {name: sums[project][name] for name in _SUMS}
-        if project == TENANT:  # These never go back, whatever is forgotten.
+        if project == TENANT:
+            right["space_bytes"] = sum(map(footprints.size_of, walk_within(session.tx, SPACES)))
+            right["space_bytes"] += sum(map(footprints.size_of, walk_within(session.tx, WORKSPACES)))
+            # These never go back, whatever is forgotten.
             right |= {name: max(kept[name], value) for name, value in highest.items()}
         if wrong := {name: value for name, value in right.items() if value != kept[name]}:
             ledgers[project] = wrong
     miscounted = {}
-    for space in rows(session, SPACES):
+    for space in walk_within(session.tx, SPACES):
         if (pads := in_spaces.pop((space.project, space.name), 0)) != space.pads:
             miscounted[space.project, space.name] = pads
     return _Corrections(ledgers, miscounted | in_spaces)
@@ -84,7 +89,7 @@ def _count(session: Session) -> tuple[dict[str, Counter[str]], dict[tuple[str, s
     sums: defaultdict[str, Counter[str]] = defaultdict(Counter)
     in_spaces: Counter[tuple[str, str]] = Counter()
     number = entry = 0
-    for pad in rows(session, PADS):
+    for pad in walk_within(session.tx, PADS):
         number = pad.number
         sums[pad.project].update(pads=pad.live, text_bytes=pad.size_bytes)
         if pad.live:
@@ -94,7 +99,7 @@ def _count(session: Session) -> tuple[dict[str, Counter[str]], dict[tuple[str, s
             undone = (change.undo_bytes for change in changes if change.version > pad.first_version)
             sums[pad.project].update(history_bytes=sum(undone))
     for table in (LOGS, DELETED_LOGS):
-        for log in rows(session, table):
+        for log in walk_within(session.tx, table):
             number, entry = max(number, log.number), max(entry, log.last_entry)
             if table is LOGS:
                 sums[log.project].update(log_entries=log.entries, log_bytes=log.size_bytes)

@@ -1,8 +1,8 @@
 """Starting a task, moving it on and completing it."""
 
-from scratchpad.core import checks, organizing, spaces
+from scratchpad.core import checks, organizing, quotas, spaces
 from scratchpad.core.paths import Address
-from scratchpad.core.session import Session
+from scratchpad.core.session import TENANT, Session
 from scratchpad.core.workspaces import activity
 from scratchpad.core.workspaces.choosing import Which, choose, conversation_key
 from scratchpad.core.workspaces.records import Workspace, describe, one_line
@@ -33,7 +33,7 @@ def start(session: Session, task: str, total_steps: int, conversation: str | Non
         seq=0,
         last_activity=0,
     )
-    return describe(session, activity.record(session, row, "start", "Started"))
+    return _recorded(session, row, "start", "Started")
 
 
 def update(
@@ -99,7 +99,13 @@ def _save(session: Session, row: WorkspaceRow, kind: str, text: str, feed_detail
     seq = session.announce(kind, Address(space.project, space.name), feed_detail)
     spaces.touch(session, Address(space.project, f"{space.name}/"), seq)
     row = row._replace(version=row.version + 1, updated_ms=session.now_ms)
-    return describe(session, activity.record(session, row, kind, text))
+    return _recorded(session, row, kind, text)
+
+
+def _recorded(session: Session, row: WorkspaceRow, kind: str, text: str) -> Workspace:
+    row = activity.record(session, row, kind, text)
+    quotas.enforce(session, TENANT)
+    return describe(session, row)
 
 
 def _check_words(**texts: str | None) -> None:

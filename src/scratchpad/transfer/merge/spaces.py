@@ -1,6 +1,6 @@
 """Merging one space, with what makes it a workspace."""
 
-from scratchpad.core import grafting, lookup, spaces
+from scratchpad.core import footprints, grafting, lookup, spaces
 from scratchpad.core.paths import Address
 from scratchpad.core.session import Session
 from scratchpad.store.tables import SPACES, SPACES_BY_ID, SpaceRow
@@ -75,7 +75,7 @@ def _put(turn: Turn, record: records.Space, head: Head) -> bool:
     there = session.tx.get(SPACES, *_address(row)) or row._replace(pads=0, seq=0)
     seq = session.announce("space", _address(row)) if row.name else there.seq
     updated_ms = max(row.updated_ms, there.updated_ms)
-    session.tx.put(SPACES, row._replace(pads=there.pads, updated_ms=updated_ms, seq=seq))
+    footprints.put_space(session, row._replace(pads=there.pads, updated_ms=updated_ms, seq=seq))
     if record.workspace:
         _put_workspace(session, record.workspace._replace(seq=seq), record)
     return True
@@ -84,7 +84,7 @@ def _put(turn: Turn, record: records.Space, head: Head) -> bool:
 def _put_workspace(session: Session, workspace: WorkspaceRow, record: records.Space) -> None:
     if old := session.tx.get(WORKSPACES, workspace.id):
         workspace = workspace._replace(version=max(workspace.version, old.version + 1))
-    session.tx.put(WORKSPACES, workspace)
+    footprints.put_workspace(session, workspace)
     session.tx.delete(ACTIVITY, (workspace.id,))
     session.tx.put(ACTIVITY, *record.activity)
 
@@ -103,7 +103,7 @@ def _aside(turn: Turn, row: SpaceRow) -> SpaceRow:
 
 def _step_aside(turn: Turn, row: SpaceRow) -> None:
     moved = _aside(turn, row)
-    turn.session.tx.put(SPACES, moved._replace(pads=0))
+    footprints.put_space(turn.session, moved._replace(pads=0))
     _vacate(turn.session, row)
     _move_pads(turn.session, row, moved)
 
@@ -118,7 +118,7 @@ def _move_pads(session: Session, old: SpaceRow, new: SpaceRow) -> None:
 
 def _vacate(session: Session, row: SpaceRow) -> None:
     blank = spaces.blank_row(session, *_address(row))
-    session.tx.put(SPACES, blank._replace(pads=row.pads, created_ms=_VACATED, seq=row.seq))
+    footprints.put_space(session, blank._replace(pads=row.pads, created_ms=_VACATED, seq=row.seq))
 
 
 def is_vacated(row: SpaceRow) -> bool:
@@ -129,9 +129,9 @@ def tidy(session: Session, address: Address) -> None:
     """Once all pads have followed their space, drop what it left. If some stayed, that is a space now."""
     row = session.tx.get(SPACES, *address)
     if row and is_vacated(row) and row.pads:
-        session.tx.put(SPACES, row._replace(created_ms=session.now_ms))
+        footprints.put_space(session, row._replace(created_ms=session.now_ms))
     elif row and is_vacated(row):
-        session.tx.delete(SPACES, address)
+        footprints.delete_space(session, row)
 
 
 def _free_name(session: Session, project: str, title: str) -> str:

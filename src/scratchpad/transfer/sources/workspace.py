@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from scratchpad.core import checks, keys
 from scratchpad.core.paths import Address
-from scratchpad.core.workspaces import activity
 from scratchpad.core.workspaces.records import one_line
 from scratchpad.errors import InvalidInputError, LimitError
 from scratchpad.model import DEFAULT_PROJECT, Limits
 from scratchpad.store.tables import SpaceRow
-from scratchpad.store.workspace_tables import ActivityRow, WorkspaceRow
+from scratchpad.store.workspace_tables import KEPT_ACTIVITY, ActivityRow, WorkspaceRow
 from scratchpad.text.names import segment
 from scratchpad.transfer import lineage, records
 
@@ -38,7 +37,7 @@ def _records(db: "Database[Document]", limits: Limits) -> Iterator[records.Recor
         try:
             user = keys.user_name(str(found.get("user_id") or ""), limits, "Its user_id")
             space = _space(
-                found, db.activity_logs.find(own, sort=[("timestamp", -1), ("_id", -1)], limit=activity.KEPT)
+                found, db.activity_logs.find(own, sort=[("timestamp", -1), ("_id", -1)], limit=KEPT_ACTIVITY)
             )
         except (InvalidInputError, LimitError) as error:
             yield records.Skipped("space", f"workspace {found['_id']}", str(error))
