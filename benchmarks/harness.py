@@ -7,8 +7,10 @@ import statistics
 import subprocess
 import sys
 import tarfile
+import tempfile
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, Self
@@ -23,6 +25,24 @@ def parser_with_data(description: str | None) -> argparse.ArgumentParser:
         "--data", type=Path, required=True, help="the folder of public data; see docs/performance.md"
     )
     return parser
+
+
+def add_backend_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--backend", default="sqlite", choices=["sqlite", "postgres", "mongo"])
+
+
+@contextmanager
+def new_stores(backend: str) -> Iterator[Callable[[], str]]:
+    """Gives a function that makes empty stores. A database server is started as the tests start theirs."""
+    if backend == "sqlite":
+        with tempfile.TemporaryDirectory() as folder:
+            yield lambda: f"{tempfile.mkdtemp(dir=folder)}/store.db"
+        return
+    sys.path.append(str(Path(__file__).parents[1] / "tests"))
+    from support.databases import SERVERS
+
+    with SERVERS[backend]() as server:
+        yield server.new_store
 
 
 def _members(archive: Path) -> dict[str, str]:
@@ -91,32 +111,36 @@ class StdioClient:
         self.process.communicate()
 
     def _send(self, message: Mapping[str, Any]) -> None:
-        self.process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+        line = json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n"
+        self._sent = time.perf_counter()
+        self.process.stdin.write(line)
         self.process.stdin.flush()
 
-    def request(self, method: str, **params: Any) -> Any:
-        """`elapsed_ms` is left as the time from sending the request's first byte to reading the reply's last."""
+    def start(self, method: str, **params: Any) -> None:
+        """Send a request without waiting for its reply."""
         self._last_id += 1
-        request = json.dumps(
-            {"jsonrpc": "2.0", "id": self._last_id, "method": method, "params": params}
-        ).encode()
-        started = time.perf_counter()
-        self.process.stdin.write(request + b"\n")
-        self.process.stdin.flush()
+        self._send({"id": self._last_id, "method": method, "params": params})
+
+    def reply(self) -> Any:
+        """The last request's result.
+
+        `elapsed_ms` is left as the time from its first byte to the reply's last.
+        """
         for line in self.process.stdout:
-            self.elapsed_ms = (time.perf_counter() - started) * 1000
+            self.elapsed_ms = (time.perf_counter() - self._sent) * 1000
             # Some servers also log to stdout.
             if line.startswith(b"{") and (reply := json.loads(line)).get("id") == self._last_id:
-                if "error" in reply:
-                    raise RuntimeError(reply["error"])
+                if "error" in reply or reply["result"].get("isError"):
+                    raise RuntimeError(reply)
                 return reply["result"]
         raise RuntimeError(f"{self.process.args} exited")
 
+    def request(self, method: str, **params: Any) -> Any:
+        self.start(method, **params)
+        return self.reply()
+
     def call(self, tool: str, /, **arguments: Any) -> str:
-        result = self.request("tools/call", name=tool, arguments=arguments)
-        if result.get("isError"):
-            raise RuntimeError(f"{tool}: {result['content'][0]['text']}")
-        return result["content"][0]["text"]
+        return self.request("tools/call", name=tool, arguments=arguments)["content"][0]["text"]
 
 
 def elapsed_ms(action: Callable[[], object]) -> float:

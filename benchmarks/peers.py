@@ -133,7 +133,8 @@ def main() -> None:
     print_table("Median times", ["", "Original (ms)", "Scratchpad (ms)", "Ratio"], results)
     ratios = [ratio for *_, ratio in results]
     print(
-        f"\nGeometric mean of {len(ratios)} cases: {statistics.geometric_mean(ratios):.2f}. Worst: {min(ratios):.2f}."
+        f"\nGeometric mean of {len(ratios)} cases: {statistics.geometric_mean(ratios):.2f}. "
+        f"Worst: {min(ratios):.2f}."
     )
 
 

@@ -1,4 +1,5 @@
-"""Writes public Markdown files through the official MCP client, and checks that paged reads give the same bytes."""
+"""Writes public Markdown files through the official MCP client, "
+"and checks that paged reads give the same bytes."""
 
 import asyncio
 import re
