@@ -119,6 +119,18 @@ def test_a_claim_is_broken_and_a_space_closed_and_moved(pads, page, visit):
     expect(page.locator(".heading")).to_contain_text("Inactive")
     press(page, "Change project")
     page.get_by_role("combobox", name="Project").fill("lab")
+    # The news of the move comes before its answer, while this address names nothing.
+    page.evaluate("""() => {
+        const tabs = new BroadcastChannel(document.getElementById("connection").dataset.stream);
+        window.told = new Promise(done => { tabs.onmessage = () => requestAnimationFrame(done) });
+    }""")
+
+    def answer_late(route):
+        response = route.fetch()
+        page.evaluate("told.then(() => fetch('/health')).then(() => null)")
+        route.fulfill(response=response)
+
+    page.route("**/move-space/**", answer_late)
     press(page, "Move")
     page.wait_for_url("**/spaces/lab/auth")
     assert (pads.spaces.get("@lab/auth").active, pads.claims.list()) == (False, [])

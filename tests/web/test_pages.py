@@ -241,7 +241,9 @@ def test_a_long_pad_is_edited_a_part_at_a_time(pads, client):
     answer = client.post(
         "/edit/shop/a.md", json={**form, "text": part.replace("line 30000\n", "mine\n")}
     ).json()
-    client.post("/edit/shop/a.md", json={name: str(value) for name, value in answer["combined"].items()})
+    assert "line 29999\nmine\nline 30001\n" in answer["combined"]["text"]
+    saved = save(client, pads, "a.md", **answer["combined"]).json()
+    assert abs(int(saved["location"].partition("#L")[2]) - 30_000) < 200
     assert pads.read("a.md").text == text.replace("line 30000\r", "mine\r").replace(
         "line 7\r", "top\r\nline 7\r"
     )

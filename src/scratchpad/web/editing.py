@@ -16,6 +16,7 @@ _MOST_EDITED_CHARS = 500_000
 """Typing lags in a text box that holds more, so a longer pad is edited a part at a time."""
 _PART_CHARS = 100_000
 _LINES_ABOVE = 20
+_CONTEXT_CHARS = 2000
 
 
 class Part(NamedTuple):
@@ -32,6 +33,8 @@ class Draft(NamedTuple):
     version: int
     base: str
     mine: str
+    first_line: int
+    """Of the part that was open."""
 
 
 def _part(source: Source, line: int) -> Part:
@@ -82,7 +85,8 @@ def save(visit: Visit) -> Response:
         may_add = current and over is None
         if not (may_add and visit.pads.transaction(lambda pads: _added(pads, draft, combining))):
             return _conflict(visit, draft, current)
-    return JSONResponse({"location": visit.url("pads", draft.path)})
+    place = f"#L{draft.first_line + _LINES_ABOVE}" if draft.first_line > 1 else ""
+    return JSONResponse({"location": visit.url("pads", draft.path) + place})
 
 
 def _draft(visit: Visit) -> Draft:
@@ -95,7 +99,8 @@ def _draft(visit: Visit) -> Draft:
         raise InvalidInputError(f"v{version} has no such part. Copy your text, and reload the page.")
     if end < len(base) and edited[-1:] not in ("", "\n"):
         edited += "\n"
-    return Draft(path, version, base, base[:start] + drafts.as_saved(base[start:end], edited) + base[end:])
+    mine = base[:start] + drafts.as_saved(base[start:end], edited) + base[end:]
+    return Draft(path, version, base, mine, base.count("\n", 0, start) + 1)
 
 
 def _added(pads: Scratchpad, draft: Draft, combining: bool) -> bool:
@@ -129,7 +134,7 @@ def _conflict(visit: Visit, draft: Draft, current: int) -> Response:
     combined, _ = drafts.combine(draft.base, draft.mine, theirs, f"{latest.author or ''} v{current}".strip())
     start, tail = 0, 0
     if len(theirs) > _MOST_EDITED_CHARS:
-        start, tail = common_ends(theirs, combined)
+        start, tail = (max(same - _CONTEXT_CHARS, 0) for same in common_ends(theirs, combined))
         start = theirs.rfind("\n", 0, start) + 1
         tail = len(theirs[len(theirs) - tail :].partition("\n")[2])
     text = drafts.for_editing(combined[start : len(combined) - tail])

@@ -37,27 +37,33 @@ async function onSubmit(event) {
   const problem = form.querySelector(".problem") ?? toast;
   setBusy(form, true);
   const answer = await send(form, event.submitter).catch(() => ({ error: document.body.dataset.unreachable }));
-  setBusy(form, false);
+  const isLeaving = answer.reload || answer.location;
+  if (isLeaving) leave(form, answer);
+  // The form stays busy until the page has gone, unless a draft lets the person call that off.
+  if (!isLeaving || hasDraft) setBusy(form, false);
   problem.textContent = answer.error ?? "";
   if (answer.error && problem === toast) setTimeout(() => toast.replaceChildren(), TOAST_MS);
-  if (answer.conflict) return showConflict(answer);
-  if (!answer.error && form === editor) hasDraft = false;
-  if (answer.reload) {
-    tellOtherTabs();
-    location.reload();
-  } else if (answer.location) location.assign(answer.location);
-  else refresh();
+  if (answer.conflict) showConflict(answer);
+  refresh();
+}
+
+function leave(form, answer) {
+  if (form === editor) hasDraft = false;
+  addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+  if (answer.location) return location.assign(answer.location);
+  tellOtherTabs();
+  location.reload();
 }
 
 function showConflict({ conflict, combined }) {
   const place = document.getElementById("conflict");
   place.innerHTML = conflict;
   place.focus();
+  document.getElementById("part")?.remove(); // Neither choice leaves the rest of a long pad as it was.
   const button = place.querySelector("[data-combine]");
   button?.addEventListener("click", () => {
     for (const [name, value] of Object.entries(combined)) editor.elements[name].value = value;
     place.querySelector(".conflict").remove();
-    document.getElementById("part")?.remove();
     place.querySelector(".notice").hidden = false;
     editor.elements.text.focus();
     refresh();

@@ -22,7 +22,8 @@ export async function refresh() {
   wanted = true;
   if (running || !page) return;
   running = true;
-  while (wanted && !document.hidden) {
+  // A form that is being sent may take away what this address names.
+  while (wanted && !document.hidden && !document.querySelector("form[aria-busy]")) {
     wanted = false;
     const started = performance.now();
     await update().catch(() => setTimeout(refresh, RETRY_MS));
