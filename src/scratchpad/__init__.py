@@ -14,6 +14,7 @@ from scratchpad.errors import (
     ScratchpadError,
     StoreBusyError,
     StoreError,
+    UnknownOutcomeError,
     VersionGoneError,
 )
 from scratchpad.model import Limits
@@ -31,5 +32,6 @@ __all__ = [
     "ScratchpadError",
     "StoreBusyError",
     "StoreError",
+    "UnknownOutcomeError",
     "VersionGoneError",
 ]

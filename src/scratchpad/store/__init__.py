@@ -43,6 +43,8 @@ def _needing_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ImportError as error:
+        if (error.name or "").startswith("scratchpad"):
+            raise
         raise StoreError(
             f"This database's driver is not installed. Install Scratchpad with its `{extra}` extra: "
             f"in its checkout, run `pip install '.[{extra}]'`."

@@ -45,7 +45,7 @@ class MongoStore:
         # A tenant's writers queue here, so that only one of them polls for the tenant's lock.
         self._writers = Turns(1, lambda: failures.busy(self._place))
         self._callers = Turns(_POOL_SIZE, lambda: failures.overloaded(self._place))
-        self._client = _client(url)
+        self._client = connect(url)
         try:
             with self._calling():
                 self._collections = Collections(
@@ -115,7 +115,7 @@ class MongoStore:
         except PyMongoError as error:
             if isinstance(error, OperationFailure) and error.has_error_label("TransientTransactionError"):
                 raise
-            raise failures.unknown_outcome(self._place, _reason(error)) from error
+            raise failures.unknown_outcome(self._place, reason_of(error)) from error
 
     def _abort_orphans(self) -> None:
         """End transactions that have no client. A killed process's would lock its tenant for a minute.
@@ -194,10 +194,10 @@ class MongoStore:
 
     def _explain(self, error: PyMongoError) -> StoreError:
         explain = failures.unreachable if isinstance(error, ConnectionFailure) else failures.refused
-        return explain(self._place, _reason(error))
+        return explain(self._place, reason_of(error))
 
 
-def _client(url: str) -> MongoClient[Document]:
+def connect(url: str) -> MongoClient[Document]:
     given = {name.lower() for name in parse_qs(url.partition("?")[2])}
     options: Document = {name: value for name, value in _DEFAULTS.items() if name.lower() not in given}
     try:
@@ -210,7 +210,7 @@ def _client(url: str) -> MongoClient[Document]:
         ) from None
 
 
-def _reason(error: PyMongoError) -> str:
+def reason_of(error: PyMongoError) -> str:
     """Without the dump of the reply or of the cluster that pymongo adds."""
     text = str(error)
     for dump in (", full error:", " (configured timeouts:", ", Timeout:"):

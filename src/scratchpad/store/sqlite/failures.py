@@ -3,7 +3,7 @@
 import sqlite3
 from pathlib import Path
 
-from scratchpad.errors import StoreError
+from scratchpad.errors import StoreError, UnknownOutcomeError
 from scratchpad.store.failures import busy
 
 NOT_A_DATABASE = "is not an SQLite database, or its header is damaged. Set another --db-path."
@@ -32,4 +32,6 @@ def explain(error: sqlite3.Error, path: Path) -> StoreError:
     if is_busy(error):
         return busy(path)
     cause = _CAUSES.get(_primary_code(error), f"failed ({error}). It may be damaged: restore a backup.")
-    return StoreError(f"The store {path} {cause}")
+    # A commit that fails this way may have reached the disk all the same.
+    is_certain = _primary_code(error) in _CAUSES.keys() - {sqlite3.SQLITE_IOERR}
+    return (StoreError if is_certain else UnknownOutcomeError)(f"The store {path} {cause}")

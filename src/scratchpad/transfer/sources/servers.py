@@ -27,11 +27,11 @@ def opened(url: str, limits: Limits, destination: str) -> Iterator[records.Sourc
 def _mongo(url: str, limits: Limits, destination: str) -> Iterator[records.Source | None]:
     from pymongo.errors import PyMongoError
 
-    from scratchpad.store.mongo.store import _client, _reason
+    from scratchpad.store.mongo.store import connect, reason_of
 
     place = urls.without_secrets(url)
     try:
-        with _client(url) as client:
+        with connect(url) as client:
             db = client.get_default_database("scratchpad")
             collections = db.list_collection_names()
             # Once a store has been made beside the old collections, they are out of date.
@@ -43,7 +43,9 @@ def _mongo(url: str, limits: Limits, destination: str) -> Iterator[records.Sourc
             else:
                 raise _nothing_in(place)
     except PyMongoError as error:
-        raise StoreError(f"{place} cannot be read: {_reason(error)}. Check the URL and the server.") from None
+        raise StoreError(
+            f"{place} cannot be read: {reason_of(error)}. Check the URL and the server."
+        ) from None
 
 
 def _require_postgres_store(url: str) -> None:
