@@ -19,7 +19,7 @@ import psutil
 from harness import BARE_SERVER, parser_with_data, print_table, prose
 
 from scratchpad import Scratchpad
-from scratchpad.core.keys import Keys
+from scratchpad.core.users.keys import Keys
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 

@@ -38,7 +38,8 @@ def tools_page() -> Iterator[str]:
         yield f"\n## `{name}`\n\n| Tool | Effect | What the model is told | Parameters |\n|---|---|---|---|"
         for tool in toolset.tools:
             description = tool.description.replace("|", "\\|")
-            yield f"| `{tool.name}` | {tool.effect.value} | {description} | {parameters(tool.parameters.schema)} |"
+            cells = f"`{tool.name}`", tool.effect.value, description, parameters(tool.parameters.schema)
+            yield f"| {' | '.join(cells)} |"
         for kind, items in (("Resource", toolset.resources), ("Prompt", toolset.prompts)):
             for item in items:
                 yield f"\n{kind} `{getattr(item, 'uri', item.name)}`: {item.description}"

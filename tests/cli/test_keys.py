@@ -1,7 +1,7 @@
 import pytest
 
 from scratchpad import InvalidInputError, settings
-from scratchpad.core.keys import Keys
+from scratchpad.core.users.keys import Keys
 
 
 def test_a_key_is_printed_alone_then_listed_without_its_secret_and_revoked(cli, pads):

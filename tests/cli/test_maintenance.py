@@ -10,8 +10,9 @@ from contextlib import closing
 import pytest
 
 from scratchpad import Scratchpad
-from scratchpad.core import health, indexing
-from scratchpad.core.keys import Keys
+from scratchpad.core import health
+from scratchpad.core.upkeep import indexing
+from scratchpad.core.users.keys import Keys
 
 SECRET = "hunter7qzx9kv4w"
 

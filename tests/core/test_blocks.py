@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scratchpad.core.reading import Part
+from scratchpad.core.pads.reading import Part
 from scratchpad.text.lines import split_lines
 
 SEP = "\n\n---\n<!--- block start --->\n"

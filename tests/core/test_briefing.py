@@ -4,8 +4,8 @@ import sys
 import pytest
 
 from scratchpad import Budget
-from scratchpad.core.briefing import gather
-from scratchpad.core.briefing_text import render
+from scratchpad.core.coordination.briefing import gather
+from scratchpad.core.coordination.briefing_text import render
 
 
 def test_a_briefing_has_the_open_work_and_a_cursor_to_go_on_from(any_pads, clock):
@@ -67,6 +67,6 @@ def test_a_plan_is_found_behind_many_pads_long_pads_and_a_busy_feed(pads):
 
 
 def test_a_hook_can_render_a_briefing_without_heavy_imports():
-    code = "import sys, scratchpad.core.briefing_text; print(*sys.modules)"
+    code = "import sys, scratchpad.core.coordination.briefing_text; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"pydantic", "asyncio", "mcp"} & set(loaded.split())

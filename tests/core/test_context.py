@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scratchpad.core import context
+from scratchpad.core.pads import context
 from scratchpad.text.lines import split_lines
 
 _EDITS = st.lists(st.tuples(st.integers(0, 30), st.integers(0, 3), st.text("ab\r\n", max_size=6)), max_size=4)

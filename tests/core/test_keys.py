@@ -1,9 +1,9 @@
 import pytest
 
 from scratchpad import InvalidInputError, NotFoundError
-from scratchpad.core import calls
-from scratchpad.core.keys import TENANT_BYTES, Keys
-from scratchpad.store.key_tables import CALLS, KEYS
+from scratchpad.core.users import calls
+from scratchpad.core.users.keys import TENANT_BYTES, Keys
+from scratchpad.store.tables import CALLS, KEYS
 
 
 def test_a_key_is_found_until_it_is_revoked_and_only_its_hash_is_stored(any_pads):

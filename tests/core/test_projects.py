@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from scratchpad import Limits, Scratchpad, StoreBusyError
-from scratchpad.core.projects import project_of_folder
+from scratchpad.core.places.projects import project_of_folder
 from scratchpad.store.tables import PROJECT_KEYS
 
 URL = "https://example.invalid/team/app.git"

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from scratchpad.core.rates import RateLimiter, RateLimitError
+from scratchpad.core.users.rates import RateLimiter, RateLimitError
 from scratchpad.errors import LimitError
 
 

@@ -2,8 +2,8 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from scratchpad import Scratchpad
-from scratchpad.core import indexing
 from scratchpad.core.session import TENANT
+from scratchpad.core.upkeep import indexing
 from scratchpad.text import terms
 
 

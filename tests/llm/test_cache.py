@@ -2,8 +2,7 @@
 
 from scratchpad.core import answers
 from scratchpad.core.answers import Answers, Inquiry
-from scratchpad.store.answer_tables import ANSWER_SOURCES, ANSWERS
-from scratchpad.store.tables import PADS_BY_ID
+from scratchpad.store.tables import ANSWER_SOURCES, ANSWERS, PADS_BY_ID
 
 
 def stored(pads):

@@ -9,10 +9,10 @@ from contextlib import closing, suppress
 import pytest
 
 from scratchpad import Limits, Scratchpad, ScratchpadError, StoreError
-from scratchpad.core import health, indexing, purging
+from scratchpad.core import health
+from scratchpad.core.upkeep import indexing, purging
 from scratchpad.store.contract import CHUNK_BITS
-from scratchpad.store.log_tables import ENTRIES
-from scratchpad.store.tables import CHANGES, CHUNKS, LEDGERS, PADS, SPACES, UNDOS, ChunkRow
+from scratchpad.store.tables import CHANGES, CHUNKS, ENTRIES, LEDGERS, PADS, SPACES, UNDOS, ChunkRow
 
 LONG = "".join(f"line {number} of the findings\n" for number in range(600))
 

@@ -8,9 +8,11 @@ from types import SimpleNamespace
 import pytest
 
 from scratchpad import InvalidInputError, NotFoundError, Scratchpad, toolsets
-from scratchpad.core import calls, health, indexing, purging, tombstones
+from scratchpad.core import health
 from scratchpad.core.answers import Answers, Inquiry
-from scratchpad.core.keys import Keys
+from scratchpad.core.upkeep import indexing, purging, tombstones
+from scratchpad.core.users import calls
+from scratchpad.core.users.keys import Keys
 from scratchpad.core.workspaces import Which, Workspaces
 from scratchpad.server.resends import Resends
 from scratchpad.store.sqlite import store

@@ -19,7 +19,7 @@ from support.http_servers import (
 )
 
 from scratchpad import Limits, Scratchpad
-from scratchpad.core.keys import Keys
+from scratchpad.core.users.keys import Keys
 from scratchpad.server import waits
 from scratchpad.server.workers import Workers, working_for
 

@@ -6,9 +6,8 @@ import re
 from support.http_servers import as_user, http_server
 
 from scratchpad import Scratchpad
-from scratchpad.core import indexing
-from scratchpad.store.log_tables import OPERATIONS
-from scratchpad.store.tables import TABLES
+from scratchpad.core.upkeep import indexing
+from scratchpad.store.tables import OPERATIONS, TABLES
 
 SECRET = "zanzibar"
 PATH = "plans/a.md"

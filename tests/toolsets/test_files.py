@@ -7,7 +7,7 @@ import pytest
 from support.clients import in_memory, raw_stdio
 
 from scratchpad import Limits, Scratchpad
-from scratchpad.core import operations
+from scratchpad.core.users import operations
 
 pytestmark = pytest.mark.anyio
 

@@ -10,8 +10,7 @@ from torture.effort import no_hang
 
 from scratchpad import toolsets
 from scratchpad.model import Limits
-from scratchpad.store.log_tables import ENTRIES, OPERATIONS
-from scratchpad.store.tables import CHUNKS, LEDGERS, PADS, TABLES, UNDOS, UNINDEXED
+from scratchpad.store.tables import CHUNKS, ENTRIES, LEDGERS, OPERATIONS, PADS, TABLES, UNDOS, UNINDEXED
 from scratchpad.text.tokens import Budget
 
 _CURSOR = re.compile(r'cursor(?:=|":")(\w+)')

@@ -11,7 +11,7 @@ import pytest
 from support.transfer import audit, entries, past, texts
 
 from scratchpad import ConflictError, ForbiddenError, NotFoundError, Scratchpad
-from scratchpad.core import retention
+from scratchpad.core.upkeep import retention
 from scratchpad.model import DAY_MS, Limits
 from scratchpad.transfer.syncing import sync
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from support.transfer import bring, command, entries, files_in, notes, results, texts
 
 from scratchpad import ConflictError, InvalidInputError
-from scratchpad.core import purging
+from scratchpad.core.upkeep import purging
 from scratchpad.core.workspaces import Workspaces
 from scratchpad.transfer import manifest
 from scratchpad.transfer.exporting import export

@@ -9,7 +9,7 @@ import pytest
 from support.transfer import audit, bring, entries, files_in, texts
 
 from scratchpad import Scratchpad, ScratchpadError
-from scratchpad.core import purging
+from scratchpad.core.upkeep import purging
 from scratchpad.core.workspaces import Workspaces
 from scratchpad.transfer import manifest
 from scratchpad.transfer.exporting import export

@@ -7,7 +7,7 @@ from support.backends import shared_server
 from support.transfer import bring, entries, files_in, notes, past, results, texts
 
 from scratchpad import NotFoundError
-from scratchpad.core.keys import Keys
+from scratchpad.core.users.keys import Keys
 from scratchpad.core.workspaces import Workspaces
 from scratchpad.store.tables import SPACES
 from scratchpad.store.walking import walk

@@ -8,9 +8,9 @@ import pytest
 from support.transfer import audit, command, entries, files_in, notes, past, texts
 
 from scratchpad import ForbiddenError, InvalidInputError, Scratchpad, VersionGoneError
-from scratchpad.core import purging, tombstones
 from scratchpad.core.focus import PAD, Focus
-from scratchpad.core.keys import Keys
+from scratchpad.core.upkeep import purging, tombstones
+from scratchpad.core.users.keys import Keys
 from scratchpad.core.workspaces import Workspaces
 from scratchpad.core.workspaces.choosing import Which
 from scratchpad.transfer.syncing import sync

@@ -9,7 +9,7 @@ import psutil
 import pytest
 from starlette.testclient import TestClient
 
-from scratchpad.core.keys import Keys
+from scratchpad.core.users.keys import Keys
 from scratchpad.core.workspaces import Workspaces
 from scratchpad.web.access import Access
 from scratchpad.web.app import create_app

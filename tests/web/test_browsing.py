@@ -5,7 +5,7 @@ from urllib.parse import quote
 import pytest
 from support.browser import accessibility_faults, new_page
 
-from scratchpad.core.keys import Keys
+from scratchpad.core.users.keys import Keys
 from scratchpad.core.workspaces import Workspaces
 
 expect = pytest.importorskip("playwright.sync_api").expect

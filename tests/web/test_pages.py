@@ -4,9 +4,12 @@ from urllib.parse import quote
 
 import pytest
 
-from scratchpad.core import browsing, claims, purging, thoughts
+from scratchpad.core import thoughts
+from scratchpad.core.coordination import claims
 from scratchpad.core.focus import Focus
+from scratchpad.core.places import browsing
 from scratchpad.core.search import exact
+from scratchpad.core.upkeep import purging
 from scratchpad.core.workspaces import Workspaces
 
 

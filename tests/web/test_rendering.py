@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scratchpad.core import sources
+from scratchpad.core.pads import sources
 from scratchpad.text.passage import SEPARATOR
 from scratchpad.web import diffs, markdown, wording
 from scratchpad.web.windows import Plans

@@ -88,7 +88,7 @@ def framed(notes: str) -> str:
 
 
 def _briefing() -> dict[str, Any] | None:
-    from scratchpad.core import briefing_text
+    from scratchpad.core.coordination import briefing_text
 
     if not _store_exists():
         return None

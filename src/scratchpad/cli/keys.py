@@ -5,8 +5,8 @@ import click
 from scratchpad import settings
 from scratchpad.cli import output
 from scratchpad.cli.kit import chosen_store, json_option, store_options
-from scratchpad.core.keys import Keys
 from scratchpad.core.scratchpad import Scratchpad
+from scratchpad.core.users.keys import Keys
 from scratchpad.model import DEFAULT_PROJECT
 
 

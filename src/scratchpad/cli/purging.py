@@ -10,10 +10,10 @@ from scratchpad import settings
 from scratchpad.cli import output
 from scratchpad.cli.existing import open_existing
 from scratchpad.cli.kit import chosen_store, json_option, store_options
-from scratchpad.core import purging
-from scratchpad.core.keys import user_name
-from scratchpad.core.purging import AtPath, OfUser
 from scratchpad.core.scratchpad import Scratchpad
+from scratchpad.core.upkeep import purging
+from scratchpad.core.upkeep.purging import AtPath, OfUser
+from scratchpad.core.users.keys import user_name
 from scratchpad.errors import ForbiddenError, StoreError
 from scratchpad.model import DEFAULT_PROJECT
 from scratchpad.text.wording import counted

@@ -4,7 +4,7 @@ import click
 
 from scratchpad.cli import output
 from scratchpad.cli.kit import all_projects_option, json_option, with_pads
-from scratchpad.core import briefing_text
+from scratchpad.core.coordination import briefing_text
 from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.model import Change
 from scratchpad.text.lines import split_lines, without_line_end

@@ -11,15 +11,15 @@ from scratchpad.core.handle import Handle
 from scratchpad.core.session import Session
 from scratchpad.errors import ForbiddenError, StoreError
 from scratchpad.model import MIB, Pad
-from scratchpad.store.answer_tables import (
+from scratchpad.store.tables import (
     ANSWER_SOURCES,
     ANSWER_SOURCES_BY_PAD,
     ANSWERS,
     ANSWERS_BY_POSITION,
+    PADS_BY_ID,
     AnswerRow,
     AnswerSourceRow,
 )
-from scratchpad.store.tables import PADS_BY_ID
 from scratchpad.text.tokens import byte_size
 
 SUMMARY_MODEL = "anthropic:claude-haiku-4-5"

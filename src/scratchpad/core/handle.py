@@ -4,10 +4,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Concatenate, NamedTuple, ParamSpec
 
-from scratchpad.core import indexing
+from scratchpad.core.coordination.watcher import Watcher
 from scratchpad.core.paths import Caller
 from scratchpad.core.session import Session
-from scratchpad.core.watcher import Watcher
+from scratchpad.core.upkeep import indexing
 from scratchpad.errors import ForbiddenError, StoreBusyError, StoreError
 from scratchpad.store.contract import Result, Store, Transaction
 

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from scratchpad.core import checks, deleted_logs, quotas, retention, scopes
+from scratchpad.core import checks
 from scratchpad.core.handle import Handle
+from scratchpad.core.pads import scopes
+from scratchpad.core.pads.writing import feed_detail
 from scratchpad.core.paths import Address, after_prefix
 from scratchpad.core.session import TENANT, Session
-from scratchpad.core.writing import feed_detail
+from scratchpad.core.upkeep import deleted_logs, quotas, retention
 from scratchpad.errors import LimitError, NotFoundError
-from scratchpad.store.log_tables import DELETED_LOGS, ENTRIES, LOGS, EntryRow, LogRow
+from scratchpad.store.tables import DELETED_LOGS, ENTRIES, LOGS, EntryRow, LogRow
 from scratchpad.text.tokens import Budget, byte_size, estimate_tokens
 
 _BATCH = 256

@@ -7,29 +7,21 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from scratchpad import settings
-from scratchpad.core import (
-    briefing,
-    checks,
-    editing,
-    history,
-    indexing,
-    managing,
-    operations,
-    reading,
-    retention,
-    scopes,
-    writing,
-)
-from scratchpad.core.feed import Feed
+from scratchpad.core import checks
+from scratchpad.core.coordination import briefing
+from scratchpad.core.coordination.feed import Feed
+from scratchpad.core.coordination.leases import Claims
+from scratchpad.core.coordination.watcher import Watcher
 from scratchpad.core.handle import Handle
-from scratchpad.core.leases import Claims
 from scratchpad.core.logs import Logs
-from scratchpad.core.organizing import Spaces
-from scratchpad.core.parts import Parts
+from scratchpad.core.pads import editing, history, managing, reading, scopes, writing
+from scratchpad.core.pads.parts import Parts
 from scratchpad.core.paths import AREA_SIGN, Caller, project_name
-from scratchpad.core.projects import project_of_folder
+from scratchpad.core.places.organizing import Spaces
+from scratchpad.core.places.projects import project_of_folder
 from scratchpad.core.search import search
-from scratchpad.core.watcher import Watcher
+from scratchpad.core.upkeep import indexing, retention
+from scratchpad.core.users import operations
 from scratchpad.errors import InvalidInputError
 from scratchpad.model import (
     Block,

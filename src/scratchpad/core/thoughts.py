@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
-from scratchpad.core import checks, lookup, managing, spaces, writing
+from scratchpad.core import checks
+from scratchpad.core.pads import lookup, managing, writing
+from scratchpad.core.places import spaces
 from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.core.session import Session
 from scratchpad.errors import LimitError

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from starlette.datastructures import Headers
 
 from scratchpad import Scratchpad
-from scratchpad.core.keys import Key, Keys, as_user, user_name
+from scratchpad.core.users.keys import Key, Keys, as_user, user_name
 from scratchpad.errors import ForbiddenError, InvalidInputError, ScratchpadError
 from scratchpad.model import OWNER
 from scratchpad.server.requests import NoUserError

@@ -16,8 +16,8 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from scratchpad import Scratchpad
-from scratchpad.core import quotas
 from scratchpad.core.session import TENANT
+from scratchpad.core.upkeep import quotas
 from scratchpad.errors import ForbiddenError, LimitError, ScratchpadError, StoreError
 from scratchpad.server.auth import Auth, UnknownKeyError
 from scratchpad.server.requests import for_remote_caller

@@ -6,7 +6,7 @@ import logging
 from typing import Any
 
 from scratchpad import Scratchpad
-from scratchpad.core import calls
+from scratchpad.core.users import calls
 from scratchpad.errors import StoreError
 from scratchpad.server.requests import Context
 from scratchpad.toolsets.kit import Call, Embedded, Reply, Tool

@@ -9,8 +9,9 @@ from urllib.parse import quote, unquote
 import mcp_types as types
 
 from scratchpad import Scratchpad
-from scratchpad.core import cursors, scopes
+from scratchpad.core import cursors
 from scratchpad.core.checks import quoted
+from scratchpad.core.pads import scopes
 from scratchpad.core.session import Session
 from scratchpad.errors import InvalidInputError, NotFoundError
 from scratchpad.server.requests import Context, Identify, NoUserError, open_call, protocol_errors

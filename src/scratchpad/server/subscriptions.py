@@ -17,7 +17,7 @@ from mcp.server.subscriptions import (
 )
 
 from scratchpad import Scratchpad
-from scratchpad.core.feed import Changes
+from scratchpad.core.coordination.feed import Changes
 from scratchpad.errors import LimitError, ScratchpadError, StoreError
 from scratchpad.model import Change
 from scratchpad.server.requests import Context, Identify, InterruptedWaitError, Rules, protocol_errors

@@ -4,7 +4,7 @@ from contextlib import AbstractAsyncContextManager
 from typing import Any
 
 from scratchpad import Scratchpad
-from scratchpad.core.rates import RateLimiter
+from scratchpad.core.users.rates import RateLimiter
 from scratchpad.server.auth import Auth, Credential
 from scratchpad.server.requests import Context, Rules
 from scratchpad.server.resends import Resends

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import anyio
 
-from scratchpad.core.keys import Key, Keys
+from scratchpad.core.users.keys import Key, Keys
 from scratchpad.errors import LimitError, StoreError
 from scratchpad.server.requests import InterruptedWaitError
 

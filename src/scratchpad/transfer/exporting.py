@@ -10,10 +10,10 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from scratchpad.core import tombstones
 from scratchpad.core.handle import Handle
 from scratchpad.core.paths import Address
 from scratchpad.core.session import Session
+from scratchpad.core.upkeep import tombstones
 from scratchpad.errors import ConflictError, InvalidInputError, StoreError
 from scratchpad.model import OWNER
 from scratchpad.store import drafts

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from scratchpad.core import lookup
 from scratchpad.core.logs import Entry
+from scratchpad.core.pads import lookup
 from scratchpad.core.paths import Address
 from scratchpad.core.session import Session
-from scratchpad.store.log_tables import ENTRIES, LOGS, LogRow
-from scratchpad.store.tables import PadRow, SpaceRow
-from scratchpad.store.workspace_tables import WORKSPACES, WorkspaceRow
+from scratchpad.store.tables import ENTRIES, LOGS, WORKSPACES, LogRow, PadRow, SpaceRow, WorkspaceRow
 from scratchpad.transfer import lineage
 from scratchpad.transfer.lineage import Head, Thing, digest_of
 

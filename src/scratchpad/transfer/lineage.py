@@ -15,7 +15,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from scratchpad.core.session import Session
-from scratchpad.store.sync_tables import HEADS, HeadRow
+from scratchpad.store.tables import HEADS, HeadRow
 
 
 class Thing(NamedTuple):

@@ -4,12 +4,10 @@ import uuid
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from scratchpad.core.grafting import Step
 from scratchpad.core.logs import Entry
+from scratchpad.core.pads.grafting import Step
 from scratchpad.core.paths import Address
-from scratchpad.store.key_tables import KeyRow
-from scratchpad.store.tables import SpaceRow
-from scratchpad.store.workspace_tables import ActivityRow, WorkspaceRow
+from scratchpad.store.tables import ActivityRow, KeyRow, SpaceRow, WorkspaceRow
 from scratchpad.text.lines import count_lines
 from scratchpad.text.passage import SEPARATOR, Mark, Passage
 from scratchpad.text.revision import split_blocks

@@ -8,8 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from scratchpad.core import tombstones
 from scratchpad.core.handle import Handle
+from scratchpad.core.upkeep import tombstones
 from scratchpad.store import open_store
 from scratchpad.store.contract import Store, Table, Transaction
 from scratchpad.store.sqlite import SqliteStore, snapshot

@@ -9,16 +9,15 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from scratchpad.core import checks, tombstones
+from scratchpad.core import checks
 from scratchpad.core.handle import Handle
 from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.core.session import TENANT, Session
+from scratchpad.core.upkeep import tombstones
 from scratchpad.errors import InvalidInputError, StoreBusyError, StoreError
 from scratchpad.model import DEFAULT_PROJECT
-from scratchpad.store.key_tables import CALLS, KEYS
 from scratchpad.store.sqlite import SqliteStore, snapshot
-from scratchpad.store.sync_tables import MEMOS, PURGED, MemoRow
-from scratchpad.store.tables import PROJECT_KEYS, PadRow
+from scratchpad.store.tables import CALLS, KEYS, MEMOS, PROJECT_KEYS, PURGED, MemoRow, PadRow
 from scratchpad.transfer import cloud, lineage, records, rehearsal
 from scratchpad.transfer.cloud import Snapshot
 from scratchpad.transfer.file_names import local_path

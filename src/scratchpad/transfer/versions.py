@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from scratchpad.core.grafting import Step, difference
+from scratchpad.core.pads.grafting import Step, difference
 from scratchpad.text.lines import Replacement
 from scratchpad.text.passage import SEPARATOR, Mark, Passage, Splice, pack_splices, unpack_splices
 from scratchpad.text.revision import replacing, split_blocks, with_blocks

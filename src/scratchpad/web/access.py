@@ -7,8 +7,8 @@ from typing import NamedTuple
 from starlette.requests import Request
 from starlette.responses import Response
 
-from scratchpad.core.keys import Keys
 from scratchpad.core.scratchpad import Scratchpad
+from scratchpad.core.users.keys import Keys
 
 AUTHOR = "viewer"
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
-from scratchpad.core import sources
+from scratchpad.core.pads import sources
 from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.model import Hunk
 from scratchpad.text.lines import count_lines, split_lines, without_line_end

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from markupsafe import Markup
 from starlette.responses import RedirectResponse, Response
 
-from scratchpad.core import sources
-from scratchpad.core.sources import Source
+from scratchpad.core.pads import sources
+from scratchpad.core.pads.sources import Source
 from scratchpad.errors import NotFoundError, VersionGoneError
 from scratchpad.model import Block, Pad
 from scratchpad.text.lines import split_lines, without_line_end

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 from starlette.responses import JSONResponse, Response
 
-from scratchpad.core import checks, sources
+from scratchpad.core import checks
+from scratchpad.core.pads import sources
+from scratchpad.core.pads.sources import Source
 from scratchpad.core.scratchpad import Scratchpad
-from scratchpad.core.sources import Source
 from scratchpad.errors import ConflictError, InvalidInputError
 from scratchpad.text.diff import common_ends
 from scratchpad.web import diffs, documents, drafts

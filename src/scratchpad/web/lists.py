@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from scratchpad.core import browsing
+from scratchpad.core.places import browsing
 from scratchpad.core.workspaces import Workspaces
 from scratchpad.web import documents
 from scratchpad.web.visit import Visit

@@ -4,7 +4,7 @@ import re
 
 from starlette.responses import Response
 
-from scratchpad.core import browsing
+from scratchpad.core.places import browsing
 from scratchpad.errors import InvalidInputError, LimitError
 from scratchpad.model import Hit, Page, SearchMode
 from scratchpad.text.question import Question

@@ -12,8 +12,9 @@ from markupsafe import Markup
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
-from scratchpad.core import browsing, focus, thoughts
+from scratchpad.core import focus, thoughts
 from scratchpad.core.paths import AREA_SIGN, Address
+from scratchpad.core.places import browsing
 from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.errors import InvalidInputError
 from scratchpad.model import KIB, MIB, Change

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from scratchpad.core.sources import Source
+from scratchpad.core.pads.sources import Source
 from scratchpad.text.lines import count_lines, line_offset, split_lines
 from scratchpad.web import markdown
 

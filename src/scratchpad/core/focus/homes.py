@@ -6,9 +6,10 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from scratchpad.core import lookup, managing, spaces, writing
-from scratchpad.core.commit import Draft
 from scratchpad.core.focus import disk
+from scratchpad.core.pads import lookup, managing, writing
+from scratchpad.core.pads.commit import Draft
+from scratchpad.core.places import spaces
 from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.core.session import Session
 from scratchpad.errors import ConflictError, ForbiddenError, ScratchpadError

@@ -3,14 +3,25 @@
 from collections.abc import Iterator
 from typing import Any
 
-from scratchpad.core import lookup
 from scratchpad.core.handle import Handle
 from scratchpad.core.health.findings import Problem, place
+from scratchpad.core.pads import lookup
 from scratchpad.core.session import Session
 from scratchpad.model import MIB
 from scratchpad.store.contract import Table
-from scratchpad.store.log_tables import DELETED_LOGS, ENTRIES, LOGS, LogRow
-from scratchpad.store.tables import CHUNKS, PADS, PADS_BY_PATH, UNDOS, VERSIONS, ChangeRow, PadRow
+from scratchpad.store.tables import (
+    CHUNKS,
+    DELETED_LOGS,
+    ENTRIES,
+    LOGS,
+    PADS,
+    PADS_BY_PATH,
+    UNDOS,
+    VERSIONS,
+    ChangeRow,
+    LogRow,
+    PadRow,
+)
 from scratchpad.store.walking import walk, walk_within
 from scratchpad.text.lines import count_lines
 from scratchpad.text.passage import pack_splices, unpack_marks, unpack_splices

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from scratchpad.core import indexing
 from scratchpad.core.handle import Handle
 from scratchpad.core.health.findings import Problem
 from scratchpad.core.session import Session
+from scratchpad.core.upkeep import indexing
 from scratchpad.store.contract import CHUNK_BITS
 from scratchpad.store.tables import CHUNKS, PADS, UNINDEXED
 from scratchpad.store.walking import walk

@@ -5,16 +5,15 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from scratchpad.core import footprints, spaces
 from scratchpad.core.handle import Handle
 from scratchpad.core.health.contents import kept_changes
 from scratchpad.core.health.findings import Problem, place
 from scratchpad.core.paths import Address
+from scratchpad.core.places import spaces
 from scratchpad.core.session import TENANT, Session
-from scratchpad.store.log_tables import DELETED_LOGS, LOGS
-from scratchpad.store.tables import CHANGES, LEDGERS, PADS, SPACES
+from scratchpad.core.upkeep import footprints
+from scratchpad.store.tables import CHANGES, DELETED_LOGS, LEDGERS, LOGS, PADS, SPACES, WORKSPACES
 from scratchpad.store.walking import walk_within
-from scratchpad.store.workspace_tables import WORKSPACES
 
 _SUMS = ("pads", "text_bytes", "history_bytes", "log_entries", "log_bytes")
 _FEED_BATCH = 1024

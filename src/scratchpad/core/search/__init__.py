@@ -2,9 +2,10 @@
 
 from typing import get_args
 
-from scratchpad.core import checks, indexing
+from scratchpad.core import checks
 from scratchpad.core.handle import Handle
 from scratchpad.core.search.pages import Request
+from scratchpad.core.upkeep import indexing
 from scratchpad.errors import InvalidInputError
 from scratchpad.model import Hit, Limits, Page, SearchMode
 from scratchpad.text.tokens import Budget

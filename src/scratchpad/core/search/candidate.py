@@ -6,7 +6,7 @@ from functools import cached_property
 from math import fsum
 from typing import NamedTuple
 
-from scratchpad.core import lookup
+from scratchpad.core.pads import lookup
 from scratchpad.core.session import Session
 from scratchpad.model import Snippet
 from scratchpad.store.tables import PadRow

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from math import log
 from typing import NamedTuple
 
-from scratchpad.core import indexing
-from scratchpad.core.indexing import PATH_CHUNK
 from scratchpad.core.session import TENANT, Session
+from scratchpad.core.upkeep import indexing
+from scratchpad.core.upkeep.indexing import PATH_CHUNK
 from scratchpad.model import KIB
 from scratchpad.store.contract import CHUNK_BITS
 from scratchpad.store.tables import PadRow

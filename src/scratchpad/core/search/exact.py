@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import groupby
 from typing import NamedTuple
 
-from scratchpad.core import history, lookup, scopes
+from scratchpad.core.pads import history, lookup, scopes
 from scratchpad.core.paths import Address
 from scratchpad.core.search.pages import Request, Sheet, context
 from scratchpad.core.session import Session

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from scratchpad.core import lookup, scopes
+from scratchpad.core.pads import lookup, scopes
 from scratchpad.core.search.candidate import Candidate
 from scratchpad.core.search.pages import Request, Sheet, context
 from scratchpad.core.search.ranking import rank

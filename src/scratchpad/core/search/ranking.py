@@ -6,12 +6,12 @@ Each stage is dearer than the last and sees fewer pads. The order is the same ho
 from collections.abc import Iterator, Mapping
 from itertools import islice
 
-from scratchpad.core import indexing
-from scratchpad.core.indexing import PATH_CHUNK
-from scratchpad.core.scopes import Scope
+from scratchpad.core.pads.scopes import Scope
 from scratchpad.core.search.candidate import Candidate, Weights
 from scratchpad.core.search.evidence import CHUNK_BYTES, Evidence, gather
 from scratchpad.core.session import TENANT, Session
+from scratchpad.core.upkeep import indexing
+from scratchpad.core.upkeep.indexing import PATH_CHUNK
 from scratchpad.store.contract import CHUNK_BITS
 from scratchpad.store.tables import PADS, PadRow
 from scratchpad.text.question import Question

@@ -11,7 +11,7 @@ from scratchpad.core.workspaces import activity, choosing, files, progress
 from scratchpad.core.workspaces.choosing import Which
 from scratchpad.core.workspaces.records import Activity, Overview, Workspace, describe
 from scratchpad.model import Pad, Receipt, Space
-from scratchpad.store.workspace_tables import WORKSPACES
+from scratchpad.store.tables import WORKSPACES
 
 __all__ = ["Activity", "Overview", "Which", "Workspace", "Workspaces"]
 

@@ -1,9 +1,10 @@
 """What was done in a workspace. Each record also keeps it from going idle."""
 
-from scratchpad.core import checks, footprints
+from scratchpad.core import checks
 from scratchpad.core.session import TENANT, Session
+from scratchpad.core.upkeep import footprints
 from scratchpad.core.workspaces.records import Activity
-from scratchpad.store.workspace_tables import ACTIVITY, KEPT_ACTIVITY, ActivityRow, WorkspaceRow
+from scratchpad.store.tables import ACTIVITY, KEPT_ACTIVITY, ActivityRow, WorkspaceRow
 
 
 def record(session: Session, row: WorkspaceRow, kind: str, text: str) -> WorkspaceRow:

@@ -7,7 +7,7 @@ from scratchpad.core.session import Session
 from scratchpad.core.workspaces.records import IDLE_MS
 from scratchpad.errors import InvalidInputError, NotFoundError
 from scratchpad.store.contract import Index, Key
-from scratchpad.store.workspace_tables import (
+from scratchpad.store.tables import (
     WORKSPACES,
     WORKSPACES_BY_CONVERSATION,
     WORKSPACES_BY_USE,

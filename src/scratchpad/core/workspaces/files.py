@@ -1,6 +1,7 @@
 """A workspace's files: the pads of its space, named by paths that cannot lead out of it."""
 
-from scratchpad.core import checks, lookup, managing, reading, scopes, writing
+from scratchpad.core import checks
+from scratchpad.core.pads import lookup, managing, reading, scopes, writing
 from scratchpad.core.session import Session
 from scratchpad.core.workspaces import activity
 from scratchpad.core.workspaces.choosing import Which, choose

@@ -1,13 +1,15 @@
 """Starting a task, moving it on and completing it."""
 
-from scratchpad.core import checks, organizing, quotas, spaces
+from scratchpad.core import checks
 from scratchpad.core.paths import Address
+from scratchpad.core.places import organizing, spaces
 from scratchpad.core.session import TENANT, Session
+from scratchpad.core.upkeep import quotas
 from scratchpad.core.workspaces import activity
 from scratchpad.core.workspaces.choosing import Which, choose, conversation_key
 from scratchpad.core.workspaces.records import Workspace, describe, one_line
 from scratchpad.errors import ConflictError, InvalidInputError, LimitError
-from scratchpad.store.workspace_tables import WorkspaceRow
+from scratchpad.store.tables import WorkspaceRow
 
 _MOST_CHARS = {"task": 4000, "working_on": 1000, "summary": 8000}
 

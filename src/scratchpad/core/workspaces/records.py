@@ -2,10 +2,10 @@
 
 from typing import Literal, NamedTuple
 
-from scratchpad.core import spaces
+from scratchpad.core.places import spaces
 from scratchpad.core.session import Session
 from scratchpad.model import Pad, Space
-from scratchpad.store.workspace_tables import WorkspaceRow
+from scratchpad.store.tables import WorkspaceRow
 
 IDLE_MS = 30 * 60 * 1000
 

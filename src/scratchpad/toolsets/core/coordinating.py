@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Iterator
 
-from scratchpad.core import briefing_text, leases
+from scratchpad.core.coordination import briefing_text, leases
 from scratchpad.model import Change
 from scratchpad.text.lines import count_lines
 from scratchpad.text.times import age

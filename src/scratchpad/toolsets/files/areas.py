@@ -5,7 +5,8 @@ from functools import wraps
 from typing import Any
 
 from scratchpad import Scratchpad
-from scratchpad.core import operations, quotas
+from scratchpad.core.upkeep import quotas
+from scratchpad.core.users import operations
 from scratchpad.errors import NotFoundError
 from scratchpad.toolsets.json_replies import reply
 from scratchpad.toolsets.kit import Call, Effect, Tool, tool

@@ -3,8 +3,10 @@
 from typing import Any
 
 from scratchpad import NotFoundError, Scratchpad, VersionGoneError
-from scratchpad.core import areas, checks, context, cursors
+from scratchpad.core import checks, cursors
 from scratchpad.core.logs import Log
+from scratchpad.core.pads import context
+from scratchpad.core.places import areas
 from scratchpad.model import Pad
 from scratchpad.toolsets.files.areas import file_not_found, in_area
 from scratchpad.toolsets.json_replies import largest_page, reply

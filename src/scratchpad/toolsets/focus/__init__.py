@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache, wraps
 from typing import Any
 
-from scratchpad.core.rates import RateLimiter
+from scratchpad.core.users.rates import RateLimiter
 from scratchpad.toolsets.focus import tools
 from scratchpad.toolsets.kit import Call, Tool, Toolset
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from scratchpad import Scratchpad
 from scratchpad.core import cursors
-from scratchpad.core.parts import Slice
+from scratchpad.core.pads.parts import Slice
 from scratchpad.model import Pad
 from scratchpad.text.lines import count_lines
 from scratchpad.text.tokens import Budget

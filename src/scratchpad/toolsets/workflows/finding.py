@@ -8,7 +8,7 @@ from pydantic import Field
 
 from scratchpad import Scratchpad
 from scratchpad.core import checks, cursors
-from scratchpad.core.finding import Found
+from scratchpad.core.pads.finding import Found
 from scratchpad.errors import InvalidInputError
 from scratchpad.model import Hit, Space
 from scratchpad.text.tokens import Budget

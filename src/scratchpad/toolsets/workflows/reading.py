@@ -8,8 +8,8 @@ from typing_extensions import TypedDict
 
 from scratchpad import Scratchpad
 from scratchpad.core import checks, cursors
-from scratchpad.core.parts import Slice
-from scratchpad.core.reading import Part, check_lines
+from scratchpad.core.pads.parts import Slice
+from scratchpad.core.pads.reading import Part, check_lines
 from scratchpad.errors import InvalidInputError
 from scratchpad.model import Heading, Pad
 from scratchpad.text.lines import count_lines

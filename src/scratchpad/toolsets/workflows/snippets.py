@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from scratchpad import Scratchpad
-from scratchpad.core.reading import Part
+from scratchpad.core.pads.reading import Part
 from scratchpad.text.lines import split_lines, without_line_end
 from scratchpad.text.tokens import Budget
 from scratchpad.toolsets.kit import compact_json

@@ -9,16 +9,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
-from scratchpad.core import indexing, tombstones
 from scratchpad.core.handle import Handle
 from scratchpad.core.paths import Address, Caller
 from scratchpad.core.session import Session
+from scratchpad.core.upkeep import indexing, tombstones
 from scratchpad.model import KIB, OWNER
 from scratchpad.store.contract import Transaction
-from scratchpad.store.key_tables import KEYS, KeyRow
-from scratchpad.store.log_tables import OPERATIONS, OperationsRow
-from scratchpad.store.sync_tables import PARKED
-from scratchpad.store.tables import SPACES
+from scratchpad.store.tables import KEYS, OPERATIONS, PARKED, SPACES, KeyRow, OperationsRow
 from scratchpad.store.walking import walk
 from scratchpad.transfer import records
 from scratchpad.transfer.merge import pads, places, projects, spaces

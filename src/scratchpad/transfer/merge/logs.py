@@ -7,14 +7,15 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from scratchpad.core import checks, deleted_logs, logs, tombstones
+from scratchpad.core import checks, logs
 from scratchpad.core.handle import Handle
 from scratchpad.core.logs import Entry, Logs
 from scratchpad.core.paths import Address
 from scratchpad.core.session import TENANT, Session
+from scratchpad.core.upkeep import deleted_logs, tombstones
 from scratchpad.errors import InvalidInputError
 from scratchpad.model import MIB
-from scratchpad.store.log_tables import LOGS
+from scratchpad.store.tables import LOGS
 from scratchpad.transfer import heads, lineage, records
 from scratchpad.transfer.lineage import Head, Standing
 from scratchpad.transfer.merge.turn import Turn

@@ -1,12 +1,12 @@
 """Merging one pad. Its text and its place each follow the side that changed them."""
 
-from scratchpad.core import grafting, lookup, tombstones
 from scratchpad.core.answers import Answers
-from scratchpad.core.commit import blank_row
-from scratchpad.core.grafting import Step
+from scratchpad.core.pads import grafting, lookup
+from scratchpad.core.pads.commit import blank_row
+from scratchpad.core.pads.grafting import Step
 from scratchpad.core.paths import Address
-from scratchpad.store.sync_tables import PARKED
-from scratchpad.store.tables import PadRow
+from scratchpad.core.upkeep import tombstones
+from scratchpad.store.tables import PARKED, PadRow
 from scratchpad.text.lines import count_lines
 from scratchpad.text.passage import Passage
 from scratchpad.transfer import heads, lineage, records, versions

@@ -2,12 +2,11 @@
 
 from itertools import count, takewhile
 
-from scratchpad.core import grafting, lookup
-from scratchpad.core.grafting import Step
+from scratchpad.core.pads import grafting, lookup
+from scratchpad.core.pads.grafting import Step
 from scratchpad.core.paths import Address
 from scratchpad.core.session import Session
-from scratchpad.store.sync_tables import PARKED, ParkedRow
-from scratchpad.store.tables import PADS_BY_ID, SPACES_BY_ID, PadRow
+from scratchpad.store.tables import PADS_BY_ID, PARKED, SPACES_BY_ID, PadRow, ParkedRow
 from scratchpad.text.names import CONFLICT_TAG_CHARS, candidates, conflict_affixes
 from scratchpad.text.passage import Passage
 from scratchpad.transfer import heads, records, versions

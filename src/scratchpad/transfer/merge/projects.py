@@ -2,7 +2,7 @@
 
 from itertools import count
 
-from scratchpad.core.grafting import Step
+from scratchpad.core.pads.grafting import Step
 from scratchpad.core.paths import Address
 from scratchpad.store.tables import LEDGERS, PROJECT_KEYS, ProjectKeyRow
 from scratchpad.transfer import records

@@ -1,10 +1,11 @@
 """Merging one space, with what makes it a workspace."""
 
-from scratchpad.core import footprints, grafting, lookup, spaces
+from scratchpad.core.pads import grafting, lookup
 from scratchpad.core.paths import Address
+from scratchpad.core.places import spaces
 from scratchpad.core.session import Session
-from scratchpad.store.tables import SPACES, SPACES_BY_ID, SpaceRow
-from scratchpad.store.workspace_tables import ACTIVITY, WORKSPACES, WorkspaceRow
+from scratchpad.core.upkeep import footprints
+from scratchpad.store.tables import ACTIVITY, SPACES, SPACES_BY_ID, WORKSPACES, SpaceRow, WorkspaceRow
 from scratchpad.text.names import candidates
 from scratchpad.transfer import heads, lineage, records
 from scratchpad.transfer.heads import SPACE

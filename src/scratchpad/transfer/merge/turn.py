@@ -4,7 +4,7 @@ from scratchpad.core.handle import Handle
 from scratchpad.core.paths import Address
 from scratchpad.core.session import TENANT, Session
 from scratchpad.model import OWNER
-from scratchpad.store.sync_tables import MEMOS, MemoRow
+from scratchpad.store.tables import MEMOS, MemoRow
 from scratchpad.transfer import lineage
 from scratchpad.transfer.lineage import Head, Thing
 from scratchpad.transfer.report import Report

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from scratchpad.core.grafting import Step
+from scratchpad.core.pads.grafting import Step
 from scratchpad.core.paths import Address
 from scratchpad.errors import InvalidInputError
 from scratchpad.model import OWNER, Limits

@@ -5,8 +5,8 @@ from collections.abc import Generator, Iterator
 from functools import partial
 
 from scratchpad.core import checks
-from scratchpad.core.grafting import Step
 from scratchpad.core.logs import Entry
+from scratchpad.core.pads.grafting import Step
 from scratchpad.core.paths import AREA_SIGN, Address
 from scratchpad.errors import InvalidInputError
 from scratchpad.text.passage import Passage

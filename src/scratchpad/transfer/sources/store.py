@@ -4,20 +4,32 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from scratchpad.core import grafting, lookup, tombstones
 from scratchpad.core.answers import SUMMARY_MODEL, Inquiry
 from scratchpad.core.handle import Handle
 from scratchpad.core.logs import Entry
+from scratchpad.core.pads import grafting, lookup
 from scratchpad.core.paths import Address, Caller, after_prefix
 from scratchpad.core.session import TENANT, Session
-from scratchpad.store.answer_tables import ANSWERS
+from scratchpad.core.upkeep import tombstones
 from scratchpad.store.contract import Row, Table
-from scratchpad.store.key_tables import KEYS
-from scratchpad.store.log_tables import LOGS, OPERATIONS, LogRow
-from scratchpad.store.sync_tables import HEADS, PURGED
-from scratchpad.store.tables import LEDGERS, PADS, PROJECT_KEYS, SPACES, PadRow, SpaceRow
+from scratchpad.store.tables import (
+    ACTIVITY,
+    ANSWERS,
+    HEADS,
+    KEYS,
+    LEDGERS,
+    LOGS,
+    OPERATIONS,
+    PADS,
+    PROJECT_KEYS,
+    PURGED,
+    SPACES,
+    WORKSPACES,
+    LogRow,
+    PadRow,
+    SpaceRow,
+)
 from scratchpad.store.walking import walk
-from scratchpad.store.workspace_tables import ACTIVITY, WORKSPACES
 from scratchpad.transfer import heads, records
 from scratchpad.transfer.lineage import Head, Thing
 from scratchpad.transfer.merge.projects import is_portable

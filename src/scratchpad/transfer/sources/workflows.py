@@ -6,8 +6,8 @@ Only its two plain tables are read: its search tables may name a tokenizer that 
 import sqlite3
 from collections.abc import Iterator
 
-from scratchpad.core import spaces
 from scratchpad.core.paths import Address, Caller
+from scratchpad.core.places import spaces
 from scratchpad.errors import InvalidInputError
 from scratchpad.store.tables import SpaceRow
 from scratchpad.text.names import segment

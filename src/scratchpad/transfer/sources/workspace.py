@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
-from scratchpad.core import checks, keys
+from scratchpad.core import checks
 from scratchpad.core.paths import Address
+from scratchpad.core.users import keys
 from scratchpad.core.workspaces.records import one_line
 from scratchpad.errors import InvalidInputError, LimitError
 from scratchpad.model import DEFAULT_PROJECT, Limits
-from scratchpad.store.tables import SpaceRow
-from scratchpad.store.workspace_tables import KEPT_ACTIVITY, ActivityRow, WorkspaceRow
+from scratchpad.store.tables import KEPT_ACTIVITY, ActivityRow, SpaceRow, WorkspaceRow
 from scratchpad.text.names import segment
 from scratchpad.transfer import lineage, records
 

@@ -1,0 +1,1 @@
+"""Pads: finding them, reading them, and every way of changing one."""

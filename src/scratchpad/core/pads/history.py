@@ -1,0 +1,164 @@
+"""Earlier versions, rebuilt by undoing changes in memory."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from scratchpad.core import checks
+from scratchpad.core.pads import lookup
+from scratchpad.core.paths import Address
+from scratchpad.core.session import Session
+from scratchpad.errors import NotFoundError, VersionGoneError
+from scratchpad.model import MIB, Change, Diff
+from scratchpad.store.tables import UNDOS, VERSIONS, ChangeRow, PadRow
+from scratchpad.text.diff import common_ends, diff_lines
+from scratchpad.text.passage import Passage, Splice, unpack_splices
+from scratchpad.text.revision import compare
+from scratchpad.text.rope import Rope
+
+_BATCH_BYTES = 4 * MIB
+
+
+class Shift(NamedTuple):
+    """A change put `length` characters in the place of those from `start` up to `end`."""
+
+    start: int
+    end: int
+    length: int
+
+
+def require_same_pad(session: Session, row: PadRow, version: int) -> None:
+    """A caller who last read `version` at this path must have read this pad, not one that was here before."""
+    if version <= row.shadowed_version:
+        raise VersionGoneError(
+            f"Another pad has moved to {lookup.shown(session, row)} since v{version}. Read it anew."
+        )
+
+
+def rope_at(session: Session, row: PadRow, version: int, current: Rope | None = None) -> Rope:
+    rope = lookup.rope(session, row) if current is None else current.copy()
+    for undo in _undos(session, row, version, rope):
+        rope.apply(undo)
+    return rope
+
+
+def trace(session: Session, row: PadRow, version: int, current: Rope) -> tuple[Rope, list[list[Shift]]]:
+    """An earlier version, and where each change since then fell, oldest first."""
+    require_same_pad(session, row, version)
+    rope = current.copy()
+    steps = [
+        [shift for pair in zip(undo, rope.apply(undo), strict=True) for shift in _shifts(*pair)]
+        for undo in _undos(session, row, version, rope)
+    ]
+    return rope, steps[::-1]
+
+
+def _shifts(undo: Splice, redo: Splice) -> Iterator[Shift]:
+    # A splice can take in unchanged text: at its end to move a block's mark, and anywhere in a restore.
+    old, new = undo.passage.text, redo.passage.text
+    same, _ = common_ends(old[::-1], new[::-1])
+    for hunk in diff_lines(old[: len(old) - same], new[: len(new) - same]):
+        start = redo.start + hunk.old_offset
+        yield Shift(start, start + len(hunk.removed), len(hunk.added))
+
+
+def _undos(session: Session, row: PadRow, version: int, rope: Rope) -> Iterator[list[Splice]]:
+    """The splices that lead back to `version`.
+
+    The caller applies each list to `rope` before taking the next.
+    """
+    later = _changes_after(session, row, version)
+    packed: dict[int, bytes] = {}
+    appended = 0
+    while later:
+        if later[-1].undo_bytes and later[-1].version not in packed:
+            packed = _load_undos(session, later)
+        change = later.pop()
+        appended += change.appended_chars
+        # A run of appends is undone by one cut.
+        if appended and (not later or later[-1].undo_bytes):
+            yield [Splice(len(rope) - appended, len(rope), Passage())]
+            appended = 0
+        if change.undo_bytes:
+            yield unpack_splices(packed[change.version])
+
+
+def _load_undos(session: Session, changes: list[ChangeRow]) -> dict[int, bytes]:
+    """The undo records of the last changes, as many as make a modest batch."""
+    size, first = 0, changes[-1]
+    for first in reversed(changes):
+        size += first.undo_bytes
+        if size > _BATCH_BYTES:
+            break
+    rows = session.tx.scan(UNDOS, (first.pad,), start=first.version, stop=changes[-1].version + 1)
+    return {row.version: row.splices for row in rows}
+
+
+def _changes_after(session: Session, row: PadRow, version: int) -> list[ChangeRow]:
+    if version == row.version:
+        return []
+    path = lookup.shown(session, row)
+    if version > row.version:
+        raise NotFoundError(
+            f"{path} has no v{version}; it is at v{row.version}. Ask for that or an earlier one."
+        )
+    changes = session.tx.scan(VERSIONS, (row.number,), start=version) if version >= row.first_version else []
+    if not changes or changes[0].version != version:
+        raise VersionGoneError(
+            f"{path} has no v{version} in its history, "
+            f"which runs from v{row.first_version} to v{row.version}."
+        )
+    return changes[1:]
+
+
+def versions(session: Session, path: str, before: int | None, limit: int | None) -> list[Change]:
+    checks.at_least(1, before=before, limit=limit)
+    row = lookup.existing_or_deleted(session, session.caller.address(path))
+    changes = session.tx.scan(
+        VERSIONS, (row.number,), start=row.first_version, stop=before, reverse=True, limit=limit
+    )
+    return [describe(session, change) for change in changes]
+
+
+def describe(session: Session, row: ChangeRow) -> Change:
+    caller, detail = session.caller, row.detail
+    if row.action == "move":
+        project, path = moved_from(row)
+        detail = caller.show(project, path) if caller.sees(project) else None
+    return Change(
+        caller.show(row.project, row.path) if caller.sees(row.project) else "",
+        row.action,
+        row.version if row.pad else None,
+        row.author,
+        row.at_ms,
+        row.lines_added,
+        row.lines_removed,
+        detail,
+        row.seq,
+    )
+
+
+def moved_from(row: ChangeRow) -> Address:
+    project, _, path = (row.detail or "").partition("/")
+    return Address(project, path)
+
+
+def since(session: Session, path: str, seen: int, version: int | None) -> Diff:
+    if version is None and seen:
+        require_same_pad(session, lookup.existing(session, session.caller.address(path)), seen)
+    return diff(session, path, seen, version)
+
+
+def diff(session: Session, path: str, old_version: int | None, new_version: int | None) -> Diff:
+    checks.at_least(0, old_version=old_version, new_version=new_version)
+    find = lookup.existing if new_version is None else lookup.existing_or_deleted
+    row = find(session, session.caller.address(path))
+    new_version = row.version if new_version is None else new_version
+    if old_version is None:
+        earlier = session.tx.scan(VERSIONS, (row.number,), stop=new_version, reverse=True, limit=1)
+        old_version = earlier[0].version if earlier else 0
+    current = lookup.rope(session, row)
+    old, new = (
+        rope_at(session, row, version, current) if version else lookup.rope(session, row._replace(layout=b""))
+        for version in (old_version, new_version)
+    )
+    return Diff(lookup.shown(session, row), old_version, new_version, compare(old, new), len(new))

@@ -1,0 +1,1 @@
+"""Where pads are kept: projects, spaces and agents' areas."""

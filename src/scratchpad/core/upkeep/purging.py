@@ -1,0 +1,281 @@
+"""Removing for good what stands at a path, or a whole user.
+
+The rows go first. `Store.compact` then clears what the database still holds of them.
+"""
+
+from collections.abc import Iterator
+from itertools import product, takewhile
+from typing import NamedTuple
+
+from scratchpad.core import answers, checks
+from scratchpad.core.handle import Handle
+from scratchpad.core.pads import lookup
+from scratchpad.core.paths import Address, Caller, after_prefix
+from scratchpad.core.scratchpad import Scratchpad
+from scratchpad.core.session import TENANT, Session
+from scratchpad.core.upkeep import tombstones
+from scratchpad.core.upkeep.indexing import PATH_CHUNK
+from scratchpad.core.users.keys import Keys, user_name
+from scratchpad.errors import InvalidInputError, NotFoundError
+from scratchpad.model import OWNER
+from scratchpad.store.contract import CHUNK_BITS
+from scratchpad.store.tables import (
+    ACTIVITY,
+    CALLS,
+    CHANGES,
+    CHUNKS,
+    DELETED_LOGS,
+    ENTRIES,
+    LOGS,
+    PADS,
+    PADS_BY_PATH,
+    SPACES,
+    UNDOS,
+    UNINDEXED,
+    VERSIONS,
+    ChangeRow,
+    LogRow,
+    PadRow,
+)
+from scratchpad.store.walking import walk
+from scratchpad.text.names import conflict_affixes
+
+_PURGED_REPLY = '["This call was already made. Its reply was purged.", null, null]'
+"""As a server records a reply: its text, its metadata and an embedded resource."""
+
+_BATCH = 256
+_LOG_ACTIONS = ("log", "delete_log", "restore_log")
+_FILE_ACTIVITY = ("write", "read", "delete")
+
+
+class AtPath(NamedTuple):
+    """What a purge of `path` removes."""
+
+    path: str
+    pads: int
+    versions: int
+    log_entries: int
+    former_paths: list[str]
+    """Where those pads stood before. Their history from there goes too."""
+    moved_to: list[str]
+    """Where pads that once stood here are now. They are left alone."""
+    conflict_copies: list[str]
+    """Where a merge put another text of this path, deleted since or not. They are left alone."""
+    mirrored_files: list[str]
+    """Files that these pads were copies of."""
+
+
+class OfUser(NamedTuple):
+    """What a purge of `user` removes."""
+
+    user: str
+    pads: int
+    log_entries: int
+    keys: int
+
+
+def preview_path(pads: Scratchpad, path: str) -> AtPath:
+    """A path that was purged before counts as found, so that an unfinished purge can be run again."""
+    handle, address = pads.handle, pads.caller.address(path)
+    found = handle.read(_describe, address)
+    if handle.read(lambda session: _pads_at(session, address) or _logs_at(session, address)):
+        return found
+    # A quota can push out a deleted log while the feed still quotes it.
+    feed = walk(handle.store, handle.caller.tenant, CHANGES)
+    if any(_is_at(change, address, *_LOG_ACTIONS, "purge") for change in feed):
+        return found
+    if found.moved_to:
+        raise NotFoundError(f"{found.path} was moved to {found.moved_to[0]}. Purge that path.")
+    raise NotFoundError(f"No pad or log is or was at {found.path}. List or search to find its path.")
+
+
+def purge_path(pads: Scratchpad, path: str) -> AtPath:
+    """Remove every pad and log at `path`, deleted or not. No claim or inactive space stands in the way."""
+    preview_path(pads, path)
+    handle, address = pads.handle, pads.caller.address(path)
+    # Only a pass over the whole feed finds a log's items, so most of that is done without the lock.
+    seq = 0
+    while len(changes := handle.read(_changes_after, seq)) == _BATCH:
+        if quoting := [change.seq for change in changes if _is_at(change, address, *_LOG_ACTIONS)]:
+            handle.write(_blank_seqs, quoting)
+        seq = changes[-1].seq
+    return handle.write(_purge, address, seq)
+
+
+def preview_user(pads: Scratchpad, user: str) -> OfUser:
+    if user == OWNER:
+        raise InvalidInputError(f"{OWNER} is the store's owner. Purge pads by path, or remove the store.")
+    handle = _as_user(pads, user)
+    user = handle.caller.tenant
+    keys = sum(key.user == user for key in Keys(handle).list())
+    if not (keys or user in handle.store.tenants() or tombstones.is_tenant_buried(handle, user)):
+        raise NotFoundError(f"There is no user {checks.quoted(user)}. `scratchpad keys list` shows users.")
+    totals = handle.read(lambda session: session.ledgers[TENANT])
+    return OfUser(user, totals.pads, totals.log_entries, keys)
+
+
+def purge_user(pads: Scratchpad, user: str) -> OfUser:
+    """The keys go first, so that the user writes no more. After a failure, call again."""
+    found, handle = preview_user(pads, user), _as_user(pads, user)
+    tombstones.bury_tenant(handle, found.user)
+    keys = Keys(handle)
+    for key in keys.list():
+        if key.user == found.user:
+            keys.revoke(key.id)
+    handle.store.drop_tenant(found.user)
+    return found
+
+
+def _as_user(pads: Scratchpad, user: str) -> Handle:
+    limits = pads.caller.limits
+    return pads.handle._replace(
+        caller=Caller(user_name(user, limits), limits=limits, read_only=pads.caller.read_only)
+    )
+
+
+def _pads_at(session: Session, address: Address) -> list[PadRow]:
+    rows = [lookup.live(session, address), *lookup.former(session, address)]
+    return [row for row in rows if row and row.moved_to is None]
+
+
+def _logs_at(session: Session, address: Address) -> list[LogRow]:
+    return session.tx.scan(LOGS, address) + session.tx.scan(DELETED_LOGS, address)
+
+
+def _versions(session: Session, row: PadRow) -> Iterator[list[ChangeRow]]:
+    start = 0
+    while changes := session.tx.scan(VERSIONS, (row.number,), start=start, limit=_BATCH):
+        yield changes
+        start = changes[-1].version + 1
+
+
+def _trail(session: Session, row: PadRow) -> set[Address]:
+    """The paths that the pad has had, as far as its history tells."""
+    trail = {Address(row.project, row.path)}
+    for changes in _versions(session, row):
+        trail |= {Address(change.project, change.path) for change in changes}
+    return trail
+
+
+def _conflict_copies(session: Session, places: set[Address]) -> Iterator[PadRow]:
+    for (project, path), live in product(places, (0, 1)):
+        start, suffix = conflict_affixes(path, session.limits.path_chars)
+        for row in session.tx.scan(PADS_BY_PATH, (live, project), start=start, stop=after_prefix(start)):
+            if row.path.endswith(suffix) and lookup.has_history(row):
+                yield row
+
+
+def _describe(session: Session, address: Address) -> AtPath:
+    caller, rows = session.caller, _pads_at(session, address)
+    former = {place for row in rows for place in _trail(session, row)} - {address}
+    moved = [session.tx.get(PADS, row.moved_to) for row in lookup.former(session, address) if row.moved_to]
+    elsewhere = {Address(row.project, row.path) for row in moved if row and lookup.has_history(row)} - {
+        address
+    }
+    return AtPath(
+        caller.show(*address),
+        sum(map(lookup.has_history, rows)),
+        sum(len(changes) for row in rows for changes in _versions(session, row)),
+        sum(log.entries for log in _logs_at(session, address)),
+        sorted(caller.show(*place) for place in former if caller.sees(place.project)),
+        sorted(caller.show(*place) for place in elsewhere if caller.sees(place.project)),
+        sorted({caller.show(row.project, row.path) for row in _conflict_copies(session, {address, *former})}),
+        sorted({row.mirror_of for row in rows if row.mirror_of}),
+    )
+
+
+def _purge(session: Session, address: Address, blanked_seq: int) -> AtPath:
+    found = _describe(session, address)
+    while changes := _changes_after(session, blanked_seq):
+        _blank(session, [change for change in changes if _is_at(change, address, *_LOG_ACTIONS)])
+        blanked_seq = changes[-1].seq
+    seq = session.announce("purge", address)
+    for row in _pads_at(session, address):
+        for place in _trail(session, row):
+            _forget_activity(session, place)
+        _purge_pad(session, row, seq)
+    _purge_logs(session, address)
+    _blank_replies(session)
+    return found
+
+
+def _purge_pad(session: Session, row: PadRow, seq: int) -> None:
+    """The row stays, without text or title, so that its path never repeats a version number."""
+    tx, history_bytes = session.tx, 0
+    for changes in _versions(session, row):
+        history_bytes += sum(change.undo_bytes for change in changes if change.version > row.first_version)
+        _blank(session, changes)
+    tx.delete(CHUNKS, (row.number,))
+    tx.delete(UNDOS, (row.number,))
+    _unindex(session, row.number)
+    answers.forget(session, row.number)
+    tombstones.bury_pad(session, row.id)
+    empty = row._replace(live=0, chars=0, lines=0, size_bytes=0, layout=b"", first_version=row.version + 1)
+    tx.put(PADS, empty._replace(title=None, author=None, mirror_of=None, seq=seq))
+    session.ledgers.account(
+        row.project, pads=-row.live, text_bytes=-row.size_bytes, history_bytes=-history_bytes
+    )
+    # A new `seq` also makes running servers drop their copies of the space's text.
+    if space := tx.get(SPACES, row.project, Address(row.project, row.path).space):
+        tx.put(SPACES, space._replace(pads=space.pads - row.live, seq=seq, updated_ms=session.now_ms))
+
+
+def _unindex(session: Session, pad: int) -> None:
+    tx, first = session.tx, pad << CHUNK_BITS
+    last = first | PATH_CHUNK
+    while chunks := list(takewhile(lambda chunk: chunk <= last, tx.terms.chunks(first, _BATCH))):
+        tx.terms.replace({chunk: {} for chunk in chunks})
+    for row in tx.scan(UNINDEXED, start=first, stop=last + 1):
+        tx.delete(UNINDEXED, (row.chunk,))
+
+
+def _purge_logs(session: Session, address: Address) -> None:
+    tx, account = session.tx, session.ledgers.account
+    for log in _logs_at(session, address):
+        while entries := tx.scan(ENTRIES, (log.number,), limit=_BATCH):
+            tombstones.bury_entries(session, log.path, entries)
+            tx.delete(ENTRIES, (log.number,), stop=entries[-1].id + 1)
+    for log in tx.scan(LOGS, address):
+        account(log.project, log_entries=-log.entries, log_bytes=-log.size_bytes)
+    for log in tx.scan(DELETED_LOGS, address):
+        account(log.project, history_bytes=-log.size_bytes)
+    tx.delete(LOGS, address)
+    tx.delete(DELETED_LOGS, address)
+
+
+def _forget_activity(session: Session, address: Address) -> None:
+    if space := session.tx.get(SPACES, address.project, address.space):
+        file_path = address.path.partition("/")[2]
+        for row in session.tx.scan(ACTIVITY, (space.id,)):
+            if row.kind in _FILE_ACTIVITY and row.text.partition(" ")[2] == file_path:
+                session.tx.delete(ACTIVITY, (space.id, row.number))
+
+
+def _blank_replies(session: Session) -> None:
+    """Any reply may quote the pad. The calls stay on record, or a resent write would be made twice."""
+    start = ""
+    while calls := session.tx.scan(CALLS, start=start, limit=_BATCH):
+        session.tx.put(CALLS, *(call._replace(reply=_PURGED_REPLY) for call in calls))
+        start = calls[-1].digest + "\x01"
+
+
+def _changes_after(session: Session, seq: int) -> list[ChangeRow]:
+    return session.tx.scan(CHANGES, start=seq + 1, limit=_BATCH)
+
+
+def _is_at(change: ChangeRow, address: Address, *actions: str) -> bool:
+    return change.action in actions and (change.project, change.path) == address
+
+
+def _blank_seqs(session: Session, seqs: list[int]) -> None:
+    _blank(session, session.tx.get_many(CHANGES, (), seqs))
+
+
+def _blank(session: Session, changes: list[ChangeRow]) -> None:
+    """The feed keeps who changed what and when, and so has no gap. What it has swept past can just go."""
+    for change in changes:
+        if change.seq <= session.ledgers[TENANT].swept_seq:
+            session.tx.delete(CHANGES, (change.seq,))
+        else:
+            where_and_who = change.project, change.path, change.author, change.at_ms
+            session.tx.put(CHANGES, ChangeRow(change.seq, 0, 0, "purged", *where_and_who))
