@@ -35,13 +35,18 @@ def workflow_cases(client: StdioClient, data: Path) -> Iterator[tuple[str, Step]
         text = prose(data, size, seed=11)
         pad, middle = new_pad(text), text.count("\n") // 2
         word = max(text.split("\n")[middle - 5 :][:10], key=len).split()[0]
+        line = {"mode": "replace_lines", "start_line": middle, "end_line": middle, "include_content": False}
+
+        def outline_after_edit(number: int) -> None:
+            ask("update-scratchpad", id=pad, content=f"{word} {-number}", **line)
+            ask("get-scratchpad-outline", id=pad)
+
         span = {"start": middle, "end": middle + 9}
         yield f"tail, {label}", lambda n: ask("tail-scratchpad", id=pad, tail_size={"lines": 20})
         yield f"range, {label}", lambda n: ask("get-scratchpad", id=pad, line_range=span)
-        yield f"outline, {label}", lambda n: ask("get-scratchpad-outline", id=pad)
+        yield f"outline, {label}", outline_after_edit
         rare = max(text.split(), key=lambda word: (word.isalpha(), len(word)))
         yield f"in-pad search, {label}", lambda n: ask("search-scratchpad-content", id=pad, query=rare)
-        line = {"mode": "replace_lines", "start_line": middle, "end_line": middle, "include_content": False}
         yield f"line edit, {label}", lambda n: ask("update-scratchpad", id=pad, content=f"{word} {n}", **line)
         yield f"append, {label}", lambda n: ask("append-scratchpad", id=pad, content=NOTE)
         yield f"create, {label}", lambda n: new_pad(prose(data, size, seed=n))

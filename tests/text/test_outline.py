@@ -1,3 +1,5 @@
+from unittest import mock
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -120,3 +122,31 @@ def test_each_heading_covers_its_own_whole_lines(text):
         assert heading.body_start == len(text) or text[heading.body_start - 1] == "\n"
         assert all(word in text[heading.start : heading.body_start] for word in heading.text.split())
         previous_end = heading.body_start
+
+
+PIECES = [
+    "# a\n",
+    "## 漢\r\n",
+    "```\n",
+    "~~~\n",
+    "<!--\n",
+    "-->\n",
+    "<pre>\n",
+    "> ",
+    "- ",
+    "  ",
+    "\n",
+    "b\n",
+    "===\n",
+    "[c]: /u '\n",
+    "'\n",
+]
+
+
+@settings(max_examples=500)
+@given(st.sampled_from(["", "\ufeff", "---\na: 1\n---\n"]), st.lists(st.sampled_from(PIECES), max_size=30))
+def test_parsing_in_stretches_gives_what_parsing_whole_does(opening, pieces):
+    text = opening + "".join(pieces)
+    whole = list(scan_headings(text))
+    with mock.patch("scratchpad.text.outline._STRETCH_CHARS", 1):
+        assert list(scan_headings(text)) == whole

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from functools import lru_cache
 from typing import NamedTuple
 
 from scratchpad.core import checks
@@ -76,13 +77,8 @@ class Caller(NamedTuple):
             project = project_name(name, self.limits)
         if not self.sees(project):
             raise NotFoundError(f"@{project}/ is an agent's private area. Use a path in a shared project.")
-        segments = path.split("/")
-        if ".." in segments:
-            raise InvalidInputError(f"The path {checks.quoted(path)} has a `..` segment. Write it without.")
-        clean = "/".join([segment for segment in segments if segment not in ("", ".")])
-        if clean and segments[-1] in ("", "."):
-            clean += "/"
-        return Address(project, checks.label(clean, "The path", self.limits.path_chars))
+        clean = _cleaned if len(path) > self.limits.path_chars else _remembered
+        return Address(project, clean(path, self.limits.path_chars))
 
     def starting_with(self, text: str) -> Address:
         """Like `prefix`, but closing dots are the start of a name, as `.` is of `.env`."""
@@ -95,6 +91,19 @@ class Caller(NamedTuple):
         """The shortest path that leads this caller back to the same place."""
         is_plain = project == self.project and (self.confined or not path.startswith("@"))
         return path if is_plain else f"@{project}/{path}"
+
+
+def _cleaned(path: str, most_chars: int) -> str:
+    segments = path.split("/")
+    if ".." in segments:
+        raise InvalidInputError(f"The path {checks.quoted(path)} has a `..` segment. Write it without.")
+    clean = "/".join([segment for segment in segments if segment not in ("", ".")])
+    if clean and segments[-1] in ("", "."):
+        clean += "/"
+    return checks.label(clean, "The path", most_chars)
+
+
+_remembered = lru_cache(maxsize=256)(_cleaned)  # One call names its path several times.
 
 
 def project_name(name: str, limits: Limits) -> str:

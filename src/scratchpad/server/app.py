@@ -20,6 +20,8 @@ logger = logging.getLogger(__name__)
 
 _APPS_EXTENSION = "io.modelcontextprotocol/ui"
 
+_Result = types.CallToolResult | dict[str, Any]
+
 
 def build_server(
     toolset: Toolset, identify: Identify, upkeep: Upkeep, rules: Rules | None = None
@@ -33,7 +35,7 @@ def build_server(
     async def list_tools(context: Context, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[describe(tool) for tool in offered(context)])
 
-    async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+    async def call_tool(context: Context, params: types.CallToolRequestParams) -> _Result:
         tool = tools.get(params.name)
         if tool is None:
             names = ", ".join(tool.name for tool in offered(context))
@@ -66,13 +68,13 @@ def build_server(
         version=version("scratchpad-mcp"),
         instructions=toolset.instructions or None,
         on_list_tools=list_tools,
-        on_call_tool=call_tool,
         # No parameter travels in a header. Left to find that out, the SDK would list the tools for each call.
         get_tool_input_schema=lambda name: None,
         on_subscriptions_listen=listen_handler(identify, rules) if offers_pads(toolset) else None,
         **Resources(toolset, identify).handlers(),
         **prompts.handlers(toolset.prompts, identify),
     )
+    server.add_request_handler("tools/call", types.CallToolRequestParams, call_tool)
     if any("ui" in (tool.meta or {}) for tool in tools.values()):
         server.extensions[_APPS_EXTENSION] = {}
     # The SDK's tracing costs each call time even though nothing collects it.
@@ -96,9 +98,9 @@ def describe(tool: Tool) -> types.Tool:
     )
 
 
-def _result(reply: str | Reply) -> types.CallToolResult:
-    if isinstance(reply, str):
-        return types.CallToolResult(content=[types.TextContent(text=reply)])
+def _result(reply: str | Reply) -> _Result:
+    if isinstance(reply, str):  # The SDK checks either form, and would first turn a model into this one.
+        return {"content": [{"type": "text", "text": reply}], "resultType": "complete"}
     content: list[types.ContentBlock] = [types.TextContent(text=reply.text)]
     if reply.embedded:
         uri, mime_type, text = reply.embedded

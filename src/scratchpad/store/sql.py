@@ -106,7 +106,12 @@ class SqlRows(ABC):
         return tuple.__new__(table.row, rows[0]) if rows else None
 
     def get_many(self, table: Table[Row], prefix: Key, last_parts: Sequence[KeyPart]) -> list[Row]:
-        rows = self.query(self.dialect.select_many(table), (self.tenant, *prefix, self.bind_list(last_parts)))
+        if len(last_parts) == 1:
+            rows = self.query(self.dialect.select(table, len(table.key)), (self.tenant, *prefix, *last_parts))
+        else:
+            rows = self.query(
+                self.dialect.select_many(table), (self.tenant, *prefix, self.bind_list(last_parts))
+            )
         return [tuple.__new__(table.row, row) for row in rows]
 
     def scan(

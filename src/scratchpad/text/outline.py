@@ -12,6 +12,11 @@ _MOST_SECONDS = 1.5
 # The parser keeps a node or two for each of these, and ends the process if it runs out of memory.
 _MARKS = (*"\n\t*_`[]<>&!\\", "- ", "+ ", ". ", ") ")
 _MOST_MARKS = 2_000_000
+_STRETCH_CHARS = 4000
+_MARKED_LINE = re.compile(r"\n#{1,6} ")
+_PROBE = "#\n"
+"""Stands in for the line after a stretch, to learn whether that is a heading."""
+_MOST_KEPT_BYTES, _ENTRY_BYTES = 8 << 20, 300
 _BOM = "\ufeff"
 _FRONT_MATTER_OPEN = re.compile(rf"{_BOM}?---[ \t]*\r?\n")
 _FRONT_MATTER_CLOSE = re.compile(r"\n(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)")
@@ -44,22 +49,64 @@ def outline(text: str) -> list[Heading]:
 
 
 def scan_headings(text: str) -> Iterator[tuple[Heading, bool]]:
-    """Each heading, and whether it is nested in a quote or a list."""
+    """Each heading, and whether it is nested in a quote or a list.
+
+    A heading leaves the parser in one state whatever came before, so the text is parsed in stretches that
+    start at one. Those that an edit did not touch are remembered.
+    """
     if "#" not in text and not _UNDERLINE_END.search(text):
         return
+    deadline = time.thread_time() + _MOST_SECONDS
+    start = front_matter_end(text) or int(text.startswith(_BOM))
+    lines_above, size = text.count("\n", 0, start), _STRETCH_CHARS
+    while start < len(text):
+        cut = _MARKED_LINE.search(text, start + size)
+        end = cut.start() + 1 if cut else len(text)
+        found, newlines = _stretches.parsed(text[start:end] + _PROBE if cut else text[start:], deadline)
+        if cut and (not found or found[-1][0].start != end - start):
+            size = 2 * (end - start)  # That line is in a code fence or the like.
+            continue
+        for (level, title, line, first, body), nested in found[:-1] if cut else found:
+            # A first line starts at its BOM.
+            first = start + first if lines_above + line > 1 else 0
+            yield Heading(level, title, lines_above + line, first, start + body), nested
+        start, lines_above, size = end, lines_above + newlines - 1, _STRETCH_CHARS
+
+
+class _Stretches:
+    """The headings and the newline count of recent stretches, known by their hash and length."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[int, int], tuple[list[tuple[Heading, bool]], int]] = {}
+        self._size_bytes = 0
+
+    def parsed(self, text: str, deadline: float) -> tuple[list[tuple[Heading, bool]], int]:
+        key = hash(text), len(text)
+        if known := self._known.get(key):
+            return known
+        found = list(_parse(text, deadline))
+        self._size_bytes += _ENTRY_BYTES + sum(_ENTRY_BYTES + len(heading.text) for heading, _ in found)
+        self._known[key] = known = found, text.count("\n")
+        if self._size_bytes > _MOST_KEPT_BYTES:
+            self._known, self._size_bytes = {}, 0
+        return known
+
+
+_stretches = _Stretches()
+
+
+def _parse(text: str, deadline: float) -> Iterator[tuple[Heading, bool]]:
     if len(text) > _MOST_MARKS and sum(map(text.count, _MARKS)) > _MOST_MARKS:
         raise LimitError(
             f"The pad has over {_MOST_MARKS:,} lines and Markdown signs, too many to parse. Use line numbers."
         )
-    skipped = front_matter_end(text) or int(text.startswith(_BOM))
-    source = _parser_input(text[skipped:])
+    source = _parser_input(text)
     encoded = None if source.isascii() else source.encode()
-    byte, offset = 0, skipped - 1  # The parser's input starts with a newline of its own.
+    byte, offset = 0, -1  # The parser's input starts with a newline of its own.
     line, start = 1, 0
-    deadline = time.thread_time() + _MOST_SECONDS
     for count, (level, first_byte, end_byte, nested) in enumerate(_heading_spans(source)):
-        if count % 4096 == 4095 and time.thread_time() > deadline:
-            raise LimitError(f"The pad has over {count:,} headings, too many to go by. Use line numbers.")
+        if count % 4096 == 0 and time.thread_time() > deadline:
+            raise LimitError("The pad's headings take too long to find. Use line numbers.")
         if encoded is None:
             first, end = offset + first_byte, offset + end_byte
         else:

@@ -8,6 +8,8 @@ from typing import NamedTuple
 SEPARATOR = "\n\n---\n<!--- block start --->\n"
 """What begins a block in the `workflows` server's text."""
 
+_to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
 
 class Mark(NamedTuple):
     """A block begins at this character: with a `separator`, the first after that one's leading newlines."""
@@ -46,7 +48,7 @@ def join(passages: Iterable[Passage]) -> Passage:
 
 
 def pack_marks(marks: Sequence[Mark]) -> str:
-    return json.dumps(marks, separators=(",", ":")) if marks else ""
+    return _to_json(marks) if marks else ""
 
 
 def unpack_marks(packed: str) -> list[Mark]:
@@ -65,9 +67,7 @@ def pack_splices(splices: Iterable[Splice]) -> bytes:
     """A line of JSON with each splice's place, length and marks, and then their texts as they are."""
     splices = list(splices)
     header = [(start, end, len(passage.text), passage.marks) for start, end, passage in splices]
-    return "".join(
-        [json.dumps(header, separators=(",", ":")), "\n", *(s.passage.text for s in splices)]
-    ).encode()
+    return "".join([_to_json(header), "\n", *(s.passage.text for s in splices)]).encode()
 
 
 def unpack_splices(packed: bytes) -> list[Splice]:
