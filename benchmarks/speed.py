@@ -223,7 +223,7 @@ def measure(
 
 def run_command(arguments: list[str], stdin: str) -> None:
     done = subprocess.run([*SCRATCHPAD, *arguments], input=stdin.encode(), capture_output=True)
-    if done.returncode and "no match" not in done.stderr.decode().lower():
+    if done.returncode > (arguments[0] == "search"):  # A search that finds nothing exits with 1.
         raise RuntimeError(done.stderr.decode())
 
 

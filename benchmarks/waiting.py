@@ -37,14 +37,15 @@ def append_ms(client: StdioClient) -> float:
     return median_ms(sample, most=300)
 
 
-def measure(client: StdioClient, writer: Scratchpad) -> list[object]:
-    alone = append_ms(client)
+def measure(client: StdioClient, writer: Scratchpad, control: StdioClient) -> list[object]:
+    """`control` is a server on a store of its own, with no waiters."""
     wake = statistics.median(wake_ms(client, writer, number) for number in range(40))
     for number in range(WAITERS):
         start_waiting(client, path=f"quiet/{number}")
     time.sleep(3)
     idle = psutil.Process(client.process.pid).cpu_percent(IDLE_SECONDS)
-    return [wake, f"{idle:.1f}%", alone, append_ms(client)]
+    rounds = [(append_ms(control), append_ms(client)) for _ in range(7)]
+    return [wake, f"{idle:.1f}%", *map(statistics.median, zip(*rounds, strict=True))]
 
 
 def main() -> None:
@@ -53,9 +54,13 @@ def main() -> None:
     backend = parser.parse_args().backend
     with new_stores(backend) as new_store:
         store = new_store()
-        command = [*SCRATCHPAD, "serve", "--project", "bench", "--db-path", store]
-        with Scratchpad.open(store, project="bench") as writer, StdioClient(command) as client:
-            row = [backend, *measure(client, writer)]
+        command = [*SCRATCHPAD, "serve", "--project", "bench", "--db-path"]
+        with (
+            Scratchpad.open(store, project="bench") as writer,
+            StdioClient([*command, store]) as client,
+            StdioClient([*command, new_store()]) as control,
+        ):
+            row = [backend, *measure(client, writer, control)]
     header = ["", "Wake (ms)", f"CPU of {WAITERS} idle waiters", "Append (ms)", "Append beside them (ms)"]
     print_table("Waiting", header, [row])
 

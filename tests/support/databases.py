@@ -15,6 +15,7 @@ import socket
 import subprocess
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 _START_SECONDS = 60
@@ -167,7 +168,12 @@ class StandaloneMongo(Server):
         return f"mongodb://127.0.0.1:{self.port}/{next(self._names)}"
 
     def discard(self, url):
+        from pymongo.errors import OperationFailure
+
         with self.client() as client:
+            # A killed server's open transaction would hold this up until it timed out.
+            with suppress(OperationFailure):
+                client.admin.command("killAllSessions", [])
             client.drop_database(url.rpartition("/")[2])
 
 

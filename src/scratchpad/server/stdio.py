@@ -33,4 +33,5 @@ async def serve_stdio(pads: Scratchpad, toolset: Toolset) -> None:
         await server.run(wire, wire, server.create_initialization_options())
     finally:
         idle_work.cancel()
+        upkeep.finish()
         subscriptions.close()

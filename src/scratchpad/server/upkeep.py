@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import threading
 import time
 
 from scratchpad import Scratchpad
@@ -10,6 +11,7 @@ from scratchpad.errors import ScratchpadError
 logger = logging.getLogger(__name__)
 
 _QUIET_SECONDS = 0.1
+_FINISH_SECONDS = 0.5
 
 
 class Upkeep:
@@ -17,6 +19,7 @@ class Upkeep:
         self._due: dict[str, Scratchpad] = {}
         self._wanted = asyncio.Event()
         self._last_call = 0.0
+        self._working = threading.Lock()
 
     def note_call(self) -> None:
         self._last_call = time.monotonic()
@@ -34,7 +37,16 @@ class Upkeep:
             if not self._due:
                 self._wanted.clear()
             try:
-                if await asyncio.to_thread(pads.maintain):
+                if await asyncio.to_thread(self._maintain, pads):
                     self.request(pads)
             except ScratchpadError as error:
                 logger.warning("Upkeep was put off: %s", error)
+
+    def finish(self) -> None:
+        """Let the slice in hand commit before the process exits. MongoDB would keep its locks for a minute."""
+        if self._working.acquire(timeout=_FINISH_SECONDS):
+            self._working.release()
+
+    def _maintain(self, pads: Scratchpad) -> bool:
+        with self._working:
+            return pads.maintain()

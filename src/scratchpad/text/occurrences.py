@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 from io import StringIO
-from itertools import accumulate
+from itertools import accumulate, chain
 
 from scratchpad.text.lines import Replacement, line_end_at, with_line_ends
 
@@ -29,15 +29,18 @@ def count_occurrences(text: str, quote: str) -> int:
     return text.replace("\r\n", "\n").count(_with_bare_newlines(quote))
 
 
-def substitutions(text: str, quote: str, new_text: str, *, keep_line_ends: bool) -> Iterator[Replacement]:
-    """`new_text` for each `quote`, in groups that have a whole line between them and are quick to diff."""
+def substitutions(
+    text: str, places: Iterator[tuple[int, int]], count: int, new_text: str, *, keep_line_ends: bool
+) -> Iterator[Replacement]:
+    """`new_text` in `count` places, in groups that have a whole line between them and are quick to diff."""
     forms = {line_end: with_line_ends(new_text, line_end) for line_end in ("\n", "\r\n")}
-    adapts = keep_line_ends and forms["\r\n"] != new_text and "\r\n" in text
-    group_chars = _GROUP_CHARS if count_occurrences(text, quote) <= _MOST_GROUPED_PLACES else len(text)
-    first = last = next(occurrences(text, quote, overlapping=False))[0]
+    adapts = keep_line_ends and forms["\r\n"] != new_text and "\r" in text
+    group_chars = _GROUP_CHARS if count <= _MOST_GROUPED_PLACES else len(text)
+    opening = next(places)
+    first = last = opening[0]
     group = StringIO(newline="")
     line_stop, form = -1, new_text
-    for start, end in occurrences(text, quote, overlapping=False):
+    for start, end in chain([opening], places):
         if start - first > group_chars and text.count("\n", last, start) > 1:
             yield Replacement(first, last, group.getvalue())
             first, last, group = start, start, StringIO(newline="")
@@ -54,7 +57,7 @@ def substitutions(text: str, quote: str, new_text: str, *, keep_line_ends: bool)
 def _is_sought_as_typed(text: str, quote: str) -> bool:
     return (
         "\n" not in quote
-        or ("\r\n" not in text and "\r\n" not in quote)
+        or ("\r" not in text and "\r\n" not in quote)
         or (quote[-1] == "\r" and quote in text)
     )
 

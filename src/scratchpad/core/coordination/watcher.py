@@ -1,9 +1,10 @@
-"""Waking those who wait for a change. One thread reads the feed for all of them."""
+"""Waking those who wait for a change. One watcher reads the feed for all of them."""
 
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from queue import SimpleQueue
 
 from scratchpad.errors import StoreError
 from scratchpad.store.contract import Store, Transaction
@@ -12,6 +13,7 @@ from scratchpad.store.tables import CHANGES, ChangeRow
 _BATCH = 512
 _LINGER_SECONDS = 30
 _RETRY_SECONDS = 0.5
+_GATHER_SECONDS = 0.02
 
 
 class _Waiter:
@@ -79,19 +81,34 @@ class Watcher:
                 self._stop = None
 
     def _listen(self, stop: threading.Event) -> None:
+        """Only notes who has written, so that a burst of commits costs one read of the feed."""
+        heard: SimpleQueue[str | None] = SimpleQueue()
+        teller = threading.Thread(target=self._pass_on, args=(heard, stop), daemon=True)
+        teller.start()
         while not stop.is_set():
             # Listening again starts with a look at every tenant, so nothing is missed meanwhile.
             with suppress(StoreError):
                 for tenant in self._store.watch(stop):
-                    with self._lock:
-                        groups = {
-                            name: list(group)
-                            for name, group in self._waiters.items()
-                            if tenant in (None, name)
-                        }
-                    for name, waiters in groups.items():
-                        self._tell(name, waiters)
+                    heard.put(tenant)
             stop.wait(_RETRY_SECONDS)
+        heard.put(None)
+        teller.join()
+
+    def _pass_on(self, heard: "SimpleQueue[str | None]", stop: threading.Event) -> None:
+        while (tenants := {heard.get()}) and not stop.is_set():
+            tenants.update(heard.get() for _ in range(heard.qsize()))
+            with self._lock:
+                groups = {
+                    name: list(group) for name, group in self._waiters.items() if {None, name} & tenants
+                }
+            try:
+                for name, waiters in groups.items():
+                    self._tell(name, waiters)
+            except StoreError:
+                stop.wait(_RETRY_SECONDS)
+                heard.put(None)
+            if stop.wait(_GATHER_SECONDS):
+                return
 
     def _tell(self, tenant: str, waiters: list[_Waiter]) -> None:
         while True:

@@ -72,8 +72,10 @@ def _quoted(draft: Draft, old_text: str, new_text: str, replace_all: bool) -> Re
             f"old_text matches more than once in {draft.path}, at lines {lines}"
             f"{' and more' * (len(places) > _LISTED_MATCHES)}. Quote more around it, or set replace_all."
         )
+    found, count = iter(places), 1
+    if len(places) > 1:
+        found, count = occurrences(text, old_text, overlapping=False), count_occurrences(text, old_text)
     # Checked before the text is built, which could otherwise take gigabytes.
-    count = count_occurrences(text, old_text)
     least_growth = count * (byte_size(new_text) - byte_size(old_text) - old_text.count("\n"))
     if least_growth > 0:
         checks.pad_size(draft.row.size_bytes + least_growth, draft.path, draft.session.limits)
@@ -81,7 +83,7 @@ def _quoted(draft: Draft, old_text: str, new_text: str, replace_all: bool) -> Re
     is_exact = "\r" in old_text and old_text in text
     parts = [
         replacing(draft.rope, replacement, draft.mark())
-        for replacement in substitutions(text, old_text, new_text, keep_line_ends=not is_exact)
+        for replacement in substitutions(text, found, count, new_text, keep_line_ends=not is_exact)
     ]
     return draft.commit("edit", combined(parts), note=f"{count} replaced" if replace_all else None)
 
