@@ -1,4 +1,4 @@
-"""A store of each released format must open whole. When the format changes, add one with the same contents."""
+"""A store of each released format must open whole. For a new format, add one with the same contents."""
 
 import lzma
 import sqlite3

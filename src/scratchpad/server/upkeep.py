@@ -43,7 +43,7 @@ class Upkeep:
                 logger.warning("Upkeep was put off: %s", error)
 
     def finish(self) -> None:
-        """Let the slice in hand commit before the process exits. MongoDB would keep its locks for a minute."""
+        """Let the slice in hand commit before the process exits, or MongoDB keeps its locks a minute."""
         if self._working.acquire(timeout=_FINISH_SECONDS):
             self._working.release()
 
