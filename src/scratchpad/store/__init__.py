@@ -47,5 +47,5 @@ def _needing_extra(extra: str) -> Iterator[None]:
             raise
         raise StoreError(
             f"This database's driver is not installed. Install Scratchpad with its `{extra}` extra: "
-            f"in its checkout, run `pip install '.[{extra}]'`."
+            f"in its checkout, run `./scripts/install all`, or give '.[{extra}]' to pip or uv as before."
         ) from error
