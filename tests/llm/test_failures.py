@@ -90,7 +90,7 @@ async def test_a_missing_key_is_named_and_nothing_is_sent(agent, provider, monke
 
 async def test_a_missing_sdk_names_the_extra(agent, each_api, monkeypatch):
     monkeypatch.setitem(sys.modules, each_api, None)
-    assert "scratchpad-mcp[llm]" in await agent.refusal("pad_ask", **ASK)
+    assert "llm extra" in await agent.refusal("pad_ask", **ASK)
 
 
 @pytest.mark.parametrize(

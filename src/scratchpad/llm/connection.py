@@ -45,7 +45,7 @@ class _Connection:
         except ImportError:
             raise ModelError(
                 f"The {model.provider} package is not installed. Install Scratchpad with its llm extra: "
-                "scratchpad-mcp[llm]."
+                "in its checkout, run `./scripts/install all`, or give '.[llm]' to pip or uv as before."
             ) from None
         for name in _TALKATIVE_LOGGERS:
             logging.getLogger(name).setLevel(logging.WARNING)
