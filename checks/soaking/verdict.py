@@ -32,6 +32,8 @@ def _replies(calls):
         if call.outcome != "acknowledged":
             if call.reply and not call.reply.startswith(("Conflict", "The store", "Every connection")):
                 yield f"bad reply: {call.tool} {call.mark} got {call.reply!r}"
+        elif call.reply.startswith("No matches yet."):
+            pass  # A scan that a stalled database left no time for says so, and gives a cursor.
         elif call.kind == "search" and call.arguments["query"] not in call.reply:
             yield f"stale index: a search for {call.arguments['query']} got {call.reply[:80]!r}"
 

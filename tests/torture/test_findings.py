@@ -29,3 +29,12 @@ def test_a_search_follows_an_append_and_a_new_pad(any_pads):
     any_pads.append("a", "two")
     any_pads.write("b", "three")
     assert [hit.path for hit in any_pads.search("three").items] == ["b"]
+
+
+async def test_a_section_name_with_a_lone_surrogate_is_refused(pads):
+    pads.write("plan.md", "# Notes\ntext")
+    named = {"path": "plan.md", "section": "## Notes\ud800"}
+    async with in_memory(pads) as agent:
+        assert "lone surrogate" in await agent.refusal("pad_read", **named)
+        assert "lone surrogate" in await agent.refusal("pad_edit", **named, new_text="x", if_version=1)
+        assert "lone surrogate" in await agent.refusal("pad_append", **named, content="x")

@@ -152,7 +152,8 @@ def varied(random, schema, known, given):
     for name in random.sample(list(fields), min(random.choice([1, 1, 2]), len(fields))):
         given[name] = random.choice([_odd, _odd, _sensible])(random, name, fields[name], known)
     if random.random() < 0.02:
-        given[odd_text(random)] = 1
+        # The SDK's client cannot send a surrogate in a name.
+        given[odd_text(random).encode(errors="replace").decode()] = 1
     return _without_wait(given)
 
 

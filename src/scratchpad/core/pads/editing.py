@@ -33,6 +33,7 @@ def edit(
     if_version: int | None,
 ) -> Receipt:
     checks.pad_text(new_text, "new_text", session.limits)
+    checks.storable(section or "", "section")
     checks.at_least(1, start_line=start_line, end_line=end_line, if_version=if_version)
     target = checks.at_most_one({"old_text": old_text, "section": section, "lines": start_line or end_line})
     if replace_all and old_text is None:

@@ -30,6 +30,7 @@ class Part(NamedTuple):
     def check(self) -> None:
         numbers = {name: number for name, number in self._asdict().items() if name != "section"}
         checks.at_least(1, **numbers)
+        checks.storable(self.section or "", "section")
         choices = self._asdict()
         if self.start_line is not None:
             del choices["end_line"]
