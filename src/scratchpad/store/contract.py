@@ -57,6 +57,9 @@ class Postings(NamedTuple):
 
 CHUNK_BITS = 18
 
+SERVER = ""
+"""The tenant of rows that belong to the whole server, and outlive every other."""
+
 
 class TermIndex(Protocol):
     """Which of one tenant's chunks hold which terms. Ranking is the core's.

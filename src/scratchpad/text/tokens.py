@@ -1,5 +1,6 @@
 """A token estimate that needs no tokenizer, and cutting text to a budget."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 
@@ -27,6 +28,17 @@ class Budget(NamedTuple):
 
     def holds(self, text: str) -> bool:
         return len(text) <= self.chars and estimate_tokens(text) <= self.tokens
+
+    def take(self, items: Iterable[str], separator: str = "\n") -> list[str]:
+        """As many items as fit, each with a separator after it, and at least one."""
+        room = self
+        kept: list[str] = []
+        for item in items:
+            room = room.less(item + separator)
+            if kept and min(room) < 0:
+                break
+            kept.append(item)
+        return kept
 
     def fit(self, text: str) -> str:
         """The longest start of `text` that fits: whole lines if one does, and never nothing."""

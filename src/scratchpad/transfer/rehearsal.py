@@ -9,9 +9,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from scratchpad.core.handle import Handle
-from scratchpad.core.upkeep import tombstones
 from scratchpad.store import open_store
-from scratchpad.store.contract import Store, Table, Transaction
+from scratchpad.store.contract import SERVER, Store, Table, Transaction
 from scratchpad.store.sqlite import SqliteStore, snapshot
 from scratchpad.store.tables import TABLES
 from scratchpad.store.walking import walk
@@ -27,7 +26,7 @@ def stand_in(handle: Handle) -> Iterator[Handle]:
             snapshot.write_snapshot(store.path, path)
         with closing(open_store(path, lock_wait_seconds=1)) as copy:
             if not isinstance(store, SqliteStore):
-                for tenant in {tombstones.SERVER, *store.tenants()}:
+                for tenant in {SERVER, *store.tenants()}:
                     _copy_rows(store, copy, tenant)
             yield handle._replace(store=copy, caller=handle.caller._replace(read_only=False))
 

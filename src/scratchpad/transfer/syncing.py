@@ -13,9 +13,9 @@ from scratchpad.core import checks
 from scratchpad.core.handle import Handle
 from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.core.session import TENANT, Session
-from scratchpad.core.upkeep import tombstones
 from scratchpad.errors import InvalidInputError, StoreBusyError, StoreError
 from scratchpad.model import DEFAULT_PROJECT
+from scratchpad.store.contract import SERVER
 from scratchpad.store.sqlite import SqliteStore, snapshot
 from scratchpad.store.tables import CALLS, KEYS, MEMOS, PROJECT_KEYS, PURGED, MemoRow, PadRow
 from scratchpad.transfer import cloud, lineage, records, rehearsal
@@ -81,12 +81,12 @@ def _store_id(handle: Handle, path: Path) -> str:
 
 
 def _memo(handle: Handle, name: str) -> str | None:
-    row = handle.store.read(tombstones.SERVER, lambda tx: tx.get(MEMOS, name))
+    row = handle.store.read(SERVER, lambda tx: tx.get(MEMOS, name))
     return row.value if row else None
 
 
 def _set_memo(handle: Handle, name: str, value: str) -> str:
-    handle.store.write(tombstones.SERVER, lambda tx: tx.put(MEMOS, MemoRow(name, value)))
+    handle.store.write(SERVER, lambda tx: tx.put(MEMOS, MemoRow(name, value)))
     return value
 
 

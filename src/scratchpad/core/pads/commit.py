@@ -51,11 +51,6 @@ class Draft:
         session, old = self.session, self.row
         if old.live and not revision.splices and action != "delete":
             return self.unchanged()
-        if action == "restore" and not old.live and tombstones.is_pad_buried(session, old.id):
-            raise ForbiddenError(  # No sync or export would carry it.
-                f"{self.path} was purged on another machine, so it cannot be restored. "
-                "Purge it here too, or write it anew."
-            )
         admit(session, old, appending=action == "append")
         undo = self.rope.apply(revision.splices)
         added_bytes = sum(byte_size(splice.passage.text) for splice in revision.splices)

@@ -7,8 +7,8 @@ from scratchpad.core.pads.commit import Draft, admit, blank_row, change_of
 from scratchpad.core.pads.writing import require_version
 from scratchpad.core.places import spaces
 from scratchpad.core.session import Session
-from scratchpad.core.upkeep import indexing, quotas
-from scratchpad.errors import ConflictError, InvalidInputError
+from scratchpad.core.upkeep import indexing, quotas, tombstones
+from scratchpad.errors import ConflictError, ForbiddenError, InvalidInputError
 from scratchpad.model import Receipt
 from scratchpad.store.tables import CHANGES, PADS, VERSIONS, PadRow
 from scratchpad.text.passage import Passage, Splice
@@ -85,6 +85,12 @@ def restore(session: Session, path: str, version: int | None, if_version: int | 
     draft = Draft(session, row)
     require_version(draft, if_version)
     revision = reverting(draft.rope, history.rope_at(session, row, version, draft.rope))
-    if not row.live:  # Another pad may have come and gone at this path meanwhile.
+    if not row.live:
+        if tombstones.is_pad_buried(session, row.id):  # No sync or export would carry it.
+            raise ForbiddenError(
+                f"{draft.path} was purged on another machine, so it cannot be restored. "
+                "Purge it here too, or write it anew."
+            )
+        # Another pad may have come and gone at this path meanwhile.
         draft.row = row._replace(version=lookup.former(session, address)[0].version)
     return draft.commit("restore", revision, detail=f"v{version}", note=f"restored v{version}")

@@ -5,13 +5,11 @@ from typing import TYPE_CHECKING
 
 from scratchpad.core.handle import Handle
 from scratchpad.core.session import Session
+from scratchpad.store.contract import SERVER
 from scratchpad.store.tables import HEADS, PARKED, PURGED, PURGED_TENANTS, EntryRow, PurgedRow
 
 if TYPE_CHECKING:
     from scratchpad.core.logs import Entry
-
-SERVER = ""
-"""The tenant whose rows outlive every other."""
 
 
 def bury_pad(session: Session, pad_id: str) -> None:

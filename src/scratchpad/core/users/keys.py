@@ -14,12 +14,12 @@ from scratchpad.core.paths import Caller
 from scratchpad.core.session import Session
 from scratchpad.errors import InvalidInputError, NotFoundError
 from scratchpad.model import MIB, OWNER, Limits
+from scratchpad.store.contract import SERVER
 from scratchpad.store.tables import KEYS, KeyRow
 
 TENANT_BYTES = 1024 * MIB
 """What a user may hold, unless `Limits.tenant_bytes` says otherwise."""
 
-_SERVER_TENANT = ""
 _ID = re.compile("[0-9a-f]{12}")
 _SECRET = re.compile(rf"sp_({_ID.pattern})_[0-9a-f]{{64}}")
 
@@ -70,7 +70,7 @@ class Keys:
     """The keys of the whole store, whichever tenant `handle` stands for."""
 
     def __init__(self, handle: Handle) -> None:
-        self._handle = handle._replace(caller=handle.caller._replace(tenant=_SERVER_TENANT), session=None)
+        self._handle = handle._replace(caller=handle.caller._replace(tenant=SERVER), session=None)
 
     def add(self, user: str, *, agent: str | None = None, read_only: bool = False) -> tuple[Key, str]:
         """Make a key. Its secret is returned this once."""

@@ -8,7 +8,7 @@ from scratchpad.model import Change
 from scratchpad.text.lines import count_lines
 from scratchpad.text.times import age
 from scratchpad.text.wording import change_line, place_of
-from scratchpad.toolsets.core.replies import fitting, room
+from scratchpad.toolsets.core.replies import room
 from scratchpad.toolsets.kit import Call, Effect, tool
 
 _LATEST_CHANGES = 10
@@ -32,7 +32,7 @@ async def pad_changes(call: Call, path: str = "", cursor: str | None = None, wai
         )
     finally:
         progress.cancel()
-    entries = fitting(_entries(changes.items, call.pads.now_ms()), room(call.budget(), _MISSED + _MORE))
+    entries = room(call.budget(), _MISSED + _MORE).take(_entries(changes.items, call.pads.now_ms()))
     cut = len(entries) < len(changes.items)
     cursor = feed.cursor_after(changes.items[len(entries) - 1]) if cut else changes.cursor
     lines = [_MISSED] * changes.missed + (entries or ["No changes."]) + [_MORE] * (cut or changes.more)

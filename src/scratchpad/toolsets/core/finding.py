@@ -3,7 +3,7 @@
 from scratchpad.core import cursors
 from scratchpad.model import Pad, SearchMode
 from scratchpad.text.wording import change_line, signature
-from scratchpad.toolsets.core.replies import fitting, more, room
+from scratchpad.toolsets.core.replies import more, room
 from scratchpad.toolsets.kit import Call, Effect, tool
 
 _PAGE_PADS = 200
@@ -56,7 +56,7 @@ def pad_list(call: Call, path: str = "", cursor: str | None = None) -> str:
     now_ms = call.pads.now_ms()
     # The cursor spells out a path, at two characters a byte.
     budget = room(call.budget(), 2 * "x" * max(len(pad.path.encode()) for pad in found))
-    lines = fitting((_pad_line(pad, now_ms) for pad in found[:_PAGE_PADS]), budget)
+    lines = budget.take(_pad_line(pad, now_ms) for pad in found[:_PAGE_PADS])
     cursor = (
         cursors.seal_text(f"list {path}", found[len(lines) - 1].path) if len(lines) < len(found) else None
     )
@@ -82,9 +82,7 @@ def pad_history(call: Call, path: str, cursor: str | None = None) -> str:
     before = cursors.unseal(purpose, cursor, 1)[0] if cursor else None
     found = call.pads.history(path, before=before, limit=_PAGE_VERSIONS + 1)
     now_ms = call.pads.now_ms()
-    lines = fitting(
-        (change_line(change, now_ms) for change in found[:_PAGE_VERSIONS]), room(call.budget(), shown)
-    )
+    lines = room(call.budget(), shown).take(change_line(change, now_ms) for change in found[:_PAGE_VERSIONS])
     cursor = cursors.seal(purpose, found[len(lines) - 1].version or 0) if len(lines) < len(found) else None
     header = f"{shown} v{found[0].version} and earlier" if found else f"{shown} has no earlier versions"
     return "\n".join([header, *lines]) + more(cursor)

@@ -1,7 +1,5 @@
 """The pieces that the core tools' replies share."""
 
-from collections.abc import Iterable
-
 from scratchpad.model import Receipt
 from scratchpad.text.tokens import Budget
 from scratchpad.text.wording import size_of_change
@@ -17,17 +15,6 @@ def room(budget: Budget, path: str) -> Budget:
 
 def more(cursor: str | None) -> str:
     return f"\n[more: cursor={cursor}]" if cursor else ""
-
-
-def fitting(lines: Iterable[str], budget: Budget) -> list[str]:
-    """As many lines as fit, and at least one."""
-    kept: list[str] = []
-    for line in lines:
-        budget = budget.less(line + "\n")
-        if kept and min(budget) < 0:
-            break
-        kept.append(line)
-    return kept
 
 
 def receipt_line(receipt: Receipt) -> str:

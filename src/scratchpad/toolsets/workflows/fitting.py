@@ -66,10 +66,4 @@ def continuation(purpose: str, has_more: bool, *numbers: int) -> dict[str, Any]:
 
 
 def _serialised(items: Iterable[object], room: Budget) -> list[str]:
-    kept: list[str] = []
-    for text in map(compact_json, items):
-        room = room.less(text + ",")
-        if kept and min(room) < 0:
-            break
-        kept.append(text)
-    return kept
+    return room.take(map(compact_json, items), ",")

@@ -14,7 +14,7 @@ from scratchpad.core.paths import Address, Caller
 from scratchpad.core.session import Session
 from scratchpad.core.upkeep import indexing, tombstones
 from scratchpad.model import KIB, OWNER
-from scratchpad.store.contract import Transaction
+from scratchpad.store.contract import SERVER, Transaction
 from scratchpad.store.tables import KEYS, OPERATIONS, PARKED, SPACES, KeyRow, OperationsRow
 from scratchpad.store.walking import walk
 from scratchpad.transfer import records
@@ -43,7 +43,7 @@ def merge(handle: Handle, source: records.Source, advance: Callable[[], None] = 
             is_buried = not source.origin and tombstones.is_tenant_buried(handle, record.name)
             current = None if is_buried else _TenantMerge(handle, record.name, source.origin, report)
         elif isinstance(record, KeyRow):
-            is_new = handle.store.write(tombstones.SERVER, partial(_add_key, record))
+            is_new = handle.store.write(SERVER, partial(_add_key, record))
             report.count("key", "added" if is_new else "unchanged")
         elif current:
             current.take(record)

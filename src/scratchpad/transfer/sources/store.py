@@ -11,7 +11,7 @@ from scratchpad.core.pads import grafting, lookup
 from scratchpad.core.paths import Address, Caller, after_prefix
 from scratchpad.core.session import TENANT, Session
 from scratchpad.core.upkeep import tombstones
-from scratchpad.store.contract import Row, Table
+from scratchpad.store.contract import SERVER, Row, Table
 from scratchpad.store.tables import (
     ACTIVITY,
     ANSWERS,
@@ -43,7 +43,7 @@ def of_tenant(handle: Handle, tenant: str) -> Handle:
 
 
 def tenants(handle: Handle) -> list[str]:
-    return [tenant for tenant in handle.store.tenants() if tenant != tombstones.SERVER]
+    return [tenant for tenant in handle.store.tenants() if tenant != SERVER]
 
 
 def size(handle: Handle) -> int:
@@ -55,8 +55,8 @@ def everything(handle: Handle, *, with_keys: bool) -> Iterator[records.Record]:
     for tenant in tenants(handle):
         yield from TenantReader(of_tenant(handle, tenant)).records()
     if with_keys:
-        yield from walk(handle.store, tombstones.SERVER, KEYS)
-    elif handle.store.read(tombstones.SERVER, lambda tx: tx.scan(KEYS, limit=1)):
+        yield from walk(handle.store, SERVER, KEYS)
+    elif handle.store.read(SERVER, lambda tx: tx.scan(KEYS, limit=1)):
         yield records.Remark("keys", "Users' keys were left behind. To bring them, add --with-keys.")
 
 
