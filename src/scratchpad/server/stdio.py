@@ -4,12 +4,12 @@ import asyncio
 
 from scratchpad import Scratchpad
 from scratchpad.server.app import build_server
+from scratchpad.server.dispatch import Dispatcher
 from scratchpad.server.ordering import InOrder
 from scratchpad.server.requests import Context
 from scratchpad.server.resources import offers_pads
 from scratchpad.server.subscriptions import KeptSubscriptions
 from scratchpad.server.upkeep import Upkeep
-from scratchpad.server.wire import Wire
 from scratchpad.toolsets.kit import Toolset
 
 
@@ -26,11 +26,10 @@ async def serve_stdio(pads: Scratchpad, toolset: Toolset) -> None:
     subscriptions = KeptSubscriptions(pads)
     if offers_pads(toolset):
         subscriptions.serve_on(server)
-    wire = Wire(pads.caller.limits.request_bytes)
     upkeep.request(pads)
     idle_work = asyncio.create_task(upkeep.run())
     try:
-        await server.run(wire, wire, server.create_initialization_options())
+        await Dispatcher(server, pads.caller.limits.request_bytes).run()
     finally:
         idle_work.cancel()
         upkeep.finish()

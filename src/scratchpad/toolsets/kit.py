@@ -8,7 +8,7 @@ from enum import Enum
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
-from pydantic_core import to_json
+import orjson
 
 from scratchpad import Scratchpad
 from scratchpad.core import checks
@@ -136,4 +136,4 @@ class Toolset(NamedTuple):
 
 
 def compact_json(value: object) -> str:
-    return to_json(value).decode()  # Several times as fast as the standard encoder.
+    return orjson.dumps(value).decode()

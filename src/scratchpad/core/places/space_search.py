@@ -10,6 +10,8 @@ from collections import Counter
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from stringzilla import count  # Some thirty times as fast as `bytes.count`.
+
 from scratchpad.core import checks
 from scratchpad.core.handle import Handle
 from scratchpad.core.pads import lookup
@@ -121,10 +123,10 @@ def _score(space: _FoldedSpace, wanted: list[_Keyword]) -> tuple[int, int] | Non
     matching: set[int] = set()
     for word, repeats, terms in wanted:
         in_pads = [
-            TITLE_WEIGHT * title.count(word) + CONTENT_WEIGHT * content.count(word)
+            TITLE_WEIGHT * count(title, word) + CONTENT_WEIGHT * count(content, word)
             for title, content in space.pads.values()
         ]
-        score = NAME_WEIGHT * space.name.count(word) + DESCRIPTION_WEIGHT * space.description.count(word)
+        score = NAME_WEIGHT * count(space.name, word) + DESCRIPTION_WEIGHT * count(space.description, word)
         score += sum(in_pads)
         if not score and not (word.isalpha() and terms <= space.terms):
             return None

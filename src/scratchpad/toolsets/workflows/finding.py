@@ -49,6 +49,7 @@ def search_workflows(
     """Find workflows that hold all the words, scored 5 in the name, 3 in the description or a title and 1 in
     content. useJieba splits Chinese into words (default: detect).
     """
+    checks.at_least(1, page=page)
     budget, purpose = call.budget(), repr(("workflows", query, project_scope, useJieba))
     start, spaces = position(purpose, cursor, (page - 1) * limit), call.pads.spaces
     hits = spaces.search(query, project=spaces.project_for(project_scope), segment_chinese=useJieba)

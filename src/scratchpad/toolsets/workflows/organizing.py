@@ -93,7 +93,9 @@ def get_workflow(call: Call, workflow_id: str, include_scratchpads_summary: bool
         if include_scratchpads_summary:
             workflow = summarised_json(pads, space, call.budget())
         else:
-            workflow = workflow_json(space, room_beside(call.budget(), space._replace(description=None)))
+            workflow = workflow_json(
+                space, room_beside(call.budget(), space._asdict() | {"description": None})
+            )
         return {"workflow": workflow, "message": f"Found {space.path}"}
 
     return compact_json(call.pads.snapshot(read))
