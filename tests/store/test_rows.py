@@ -239,3 +239,20 @@ def test_dropping_a_tenant_leaves_nothing_of_it_and_all_of_the_others(store, dro
     assert [contents(store, tenant) for tenant in (dropped, "ab", "next")] == [EMPTY, filled(1), filled(3)]
     fill(store, dropped, 4)
     assert contents(store, dropped) == filled(4)
+
+
+def test_an_update_leaves_what_a_put_would_in_every_order(store):
+    rng = random.Random(2)
+    for table in TABLES:
+        old = random_row(table, rng)
+        store.write("other", lambda tx, table=table, old=old: tx.put(table, old))
+        store.write("t", lambda tx, table=table, old=old: tx.put(table, old))
+        first = old
+        for _ in range(4):
+            values = random_row(table, rng)._asdict().items()
+            new = old._replace(**{k: v for k, v in values if k not in table.key and rng.random() < 0.5})
+            store.write("t", lambda tx, change=(table, old, new): tx.update(*change))
+            for order in (table, *table.indexes):
+                assert store.read("t", lambda tx, o=order, new=new: tx.scan(o, key_of(o, new))) == [new]
+            old = new
+        assert store.read("other", lambda tx, table=table: tx.scan(table)) == [first]

@@ -236,8 +236,8 @@ def test_ordinary_writes_are_synced_even_after_optional_ones(db_path, opened):
     full, normal = (2, "wal"), (1, "wal")
     store = opened(db_path)
     assert store.write("t", level) == full
-    assert store.write("t", level, optional=True) == normal
+    assert store.write("t", level, durable=False) == normal
     assert store.write("t", level) == full
     with suppress(ZeroDivisionError):
-        store.write("t", lambda tx: 1 / 0, optional=True)
+        store.write("t", lambda tx: 1 / 0, durable=False)
     assert store.write("t", level) == full

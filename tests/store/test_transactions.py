@@ -40,7 +40,7 @@ def test_a_read_keeps_its_snapshot_while_others_commit(store, location, opened):
 def test_a_read_sees_every_write_acknowledged_elsewhere(store, location, opened):
     other = opened(location)
     for number in range(1, 41):
-        other.write("t", increment, optional=number % 2 == 0)
+        other.write("t", increment, durable=number % 2 == 1)
         assert store.read("t", count) == number
 
 
@@ -116,8 +116,8 @@ def test_an_optional_write_gives_way_at_once(location, opened):
     store = opened(location, lock_wait_seconds=3600)
     for holder in (store, opened(location)):
         with writing(holder, "t"), pytest.raises(StoreBusyError):
-            store.write("t", increment, optional=True)
-    store.write("t", increment, optional=True)
+            store.write("t", increment, wait=False)
+    store.write("t", increment, wait=False)
     assert store.read("t", count) == 3
 
 

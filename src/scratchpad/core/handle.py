@@ -48,28 +48,31 @@ class Handle(NamedTuple):
             raise ForbiddenError("This connection is read-only. Nothing was changed. Use one that may write.")
         if self.session:
             return body(self.session.for_caller(self.caller), *args, **kwargs)
-        result, backlog_bytes = self._commit(lambda session: body(session, *args, **kwargs), optional=False)
-        if backlog_bytes > indexing.MOST_BACKLOG_BYTES:
+
+        def change(session: Session) -> tuple[Result, bool]:
+            result = body(session, *args, **kwargs)
+            must_index = session.ledgers.unindexed_bytes > indexing.MOST_BACKLOG_BYTES
+            if must_index and not self.patient:
+                raise StoreBusyError("The index has to catch up. Nothing was changed. Retry.")
+            return result, must_index
+
+        result, must_index = self._commit(change, wait=self.patient, durable=True)
+        if must_index:
             indexing.catch_up(self)
         return result
 
-    def housekeep(self, body: Callable[[Session], Result]) -> Result | None:
+    def housekeep(self, body: Callable[[Session], Result], *, wait: bool = False) -> Result | None:
         """Do work that can be left undone: None if the store is busy, full or read-only."""
         if not self.caller.read_only and not self.session:
             with suppress(StoreError):
-                return self._commit(body, optional=True)[0]
+                return self._commit(body, wait=wait, durable=False)
         return None
 
-    def _commit(self, body: Callable[[Session], Result], *, optional: bool) -> tuple[Result, int]:
-        def run(tx: Transaction) -> tuple[Result, int]:
+    def _commit(self, body: Callable[[Session], Result], *, wait: bool, durable: bool) -> Result:
+        def run(tx: Transaction) -> Result:
             session = Session(tx, self.caller, self.clock())
             result = body(session)
-            if (
-                not (self.patient or optional)
-                and session.ledgers.unindexed_bytes > indexing.MOST_BACKLOG_BYTES
-            ):
-                raise StoreBusyError("The index has to catch up. Nothing was changed. Retry.")
             session.ledgers.save()
-            return result, session.ledgers.unindexed_bytes
+            return result
 
-        return self.store.write(self.caller.tenant, run, optional=optional, wait=self.patient)
+        return self.store.write(self.caller.tenant, run, wait=wait, durable=durable)

@@ -3,6 +3,7 @@
 import builtins
 from collections.abc import Iterator
 from itertools import islice
+from operator import attrgetter
 from typing import NamedTuple
 
 from scratchpad.core import checks
@@ -14,7 +15,7 @@ from scratchpad.core.session import TENANT, Session
 from scratchpad.core.upkeep import deleted_logs, quotas, retention
 from scratchpad.errors import LimitError, NotFoundError
 from scratchpad.store.tables import DELETED_LOGS, ENTRIES, LOGS, EntryRow, LogRow
-from scratchpad.text.tokens import Budget, byte_size, estimate_tokens
+from scratchpad.text.tokens import Budget, byte_size
 
 _BATCH = 256
 
@@ -148,7 +149,8 @@ def _read(
     start, count = max(since + 1, log.first_entry), count or log.entries
     # Ask for no more than the budget is likely to take: a hundred entries can be megabytes.
     likely = max(budget.chars, 0) * log.entries // (log.size_bytes + 1) + 1 if budget else count
-    rows = list(_fitting(islice(_rows(session, log, start, from_end, min(count, likely)), count), budget))
+    wanted = islice(_rows(session, log, start, from_end, min(count, likely)), count)
+    rows = list(budget.admit(wanted, attrgetter("text")) if budget else wanted)
     if from_end:
         rows.reverse()
     if start == log.first_entry:
@@ -167,19 +169,6 @@ def _rows(session: Session, log: LogRow, start: int, reverse: bool, batch: int) 
     ):
         yield from rows
         start, stop = (start, rows[-1].id) if reverse else (rows[-1].id + 1, stop)
-
-
-def _fitting(rows: Iterator[EntryRow], budget: Budget | None) -> Iterator[EntryRow]:
-    if budget is None:
-        yield from rows
-        return
-    chars, tokens = budget
-    for index, row in enumerate(rows):
-        chars -= len(row.text)
-        tokens -= estimate_tokens(row.text)
-        if index and (chars < 0 or tokens < 0):
-            return
-        yield row
 
 
 def _listing(session: Session, path: str, after: str | None, all_projects: bool) -> Iterator[Log]:

@@ -1,5 +1,7 @@
 """One transaction as the core sees it: the rows, the caller, the time and the running totals."""
 
+from typing import Any
+
 from scratchpad.core.paths import Address, Caller
 from scratchpad.store.contract import Transaction
 from scratchpad.store.tables import CHANGES, LEDGERS, ChangeRow, LedgerRow
@@ -15,24 +17,26 @@ class Ledgers:
         self._tx = tx
         self._usual = {TENANT, project}
         """Nearly every change needs these two, so they come with the first read."""
-        self._rows: dict[str, LedgerRow] = {}
+        self._values: dict[str, dict[str, Any]] = {}
         self._changed: set[str] = set()
 
     def __getitem__(self, project: str) -> LedgerRow:
-        if project not in self._rows:
-            wanted = list({*self._usual, project} - self._rows.keys())
-            self._rows |= {name: LedgerRow(name) for name in wanted}
-            self._rows |= {row.project: row for row in self._tx.get_many(LEDGERS, (), wanted)}
-        return self._rows[project]
+        return LedgerRow._make(self._of(project).values())
 
-    def set(self, project: str, **values: int) -> LedgerRow:
-        self._rows[project] = row = self[project]._replace(**values)  # type: ignore[arg-type]
+    def set(self, project: str, **values: int) -> None:
+        self._of(project).update(values)
         self._changed.add(project)
-        return row
 
-    def add(self, project: str, **amounts: int) -> LedgerRow:
-        row = self[project]
-        return self.set(project, **{name: getattr(row, name) + amount for name, amount in amounts.items()})
+    def add(self, project: str, **amounts: int) -> None:
+        values = self._of(project)
+        for name, amount in amounts.items():
+            values[name] += amount
+        self._changed.add(project)
+
+    def count_up(self, counter: str) -> int:
+        """The next value of one of the tenant's counters."""
+        self.add(TENANT, **{counter: 1})
+        return int(self._values[TENANT][counter])
 
     def account(self, project: str, **amounts: int) -> None:
         """Add to a project's totals and to the tenant's."""
@@ -42,11 +46,18 @@ class Ledgers:
     @property
     def unindexed_bytes(self) -> int:
         """The index's backlog, or 0 if this transaction has had no reason to look."""
-        return self._rows[TENANT].unindexed_bytes if TENANT in self._rows else 0
+        return self._values[TENANT]["unindexed_bytes"] if TENANT in self._values else 0
 
     def save(self) -> None:
-        self._tx.put(LEDGERS, *(self._rows[project] for project in self._changed))
+        self._tx.put(LEDGERS, *map(self.__getitem__, self._changed))
         self._changed.clear()
+
+    def _of(self, project: str) -> dict[str, Any]:
+        if project not in self._values:
+            wanted = list({*self._usual, project} - self._values.keys())
+            stored = {row.project: row for row in self._tx.get_many(LEDGERS, (), wanted)}
+            self._values |= {name: (stored.get(name) or LedgerRow(name))._asdict() for name in wanted}
+        return self._values[project]
 
 
 class Session:
@@ -63,7 +74,7 @@ class Session:
         return self if caller is self.caller else Session(self.tx, caller, self.now_ms, self.ledgers)
 
     def next_seq(self) -> int:
-        return self.ledgers.add(TENANT, last_seq=1).last_seq
+        return self.ledgers.count_up("last_seq")
 
     def announce(self, action: str, address: Address, detail: str | None = None) -> int:
         """Put something that makes no version into the feed."""
@@ -74,4 +85,4 @@ class Session:
         return seq
 
     def next_number(self) -> int:
-        return self.ledgers.add(TENANT, last_number=1).last_number
+        return self.ledgers.count_up("last_number")

@@ -109,6 +109,9 @@ class Transaction(Protocol):
     def put(self, table: Table[Row], *rows: Row) -> None:
         """Insert the rows, replacing any with the same key."""
 
+    def update(self, table: Table[Row], old: Row, new: Row) -> None:
+        """As `put`, given the row that now has this key. An index whose columns stay is not written."""
+
     def delete(self, table: Table[Any], prefix: Key, *, stop: KeyPart | None = None) -> None:
         """Remove the rows that `scan` would return."""
 
@@ -143,13 +146,12 @@ class Store(Protocol):
         """Run `body` on a snapshot that holds every write acknowledged so far."""
 
     def write(
-        self, tenant: str, body: Callable[[Transaction], Result], *, optional: bool = False, wait: bool = True
+        self, tenant: str, body: Callable[[Transaction], Result], *, wait: bool = True, durable: bool = True
     ) -> Result:
         """Run `body` as the tenant's only writer, and commit durably unless it raises.
 
-        `body` may be run again, so it must have no outside effects. An `optional` write is housekeeping
-        that can be redone: it does not wait for another writer, and a power cut may undo it. Nor does one
-        without `wait` queue: it raises `StoreBusyError`.
+        `body` may be run again, so it must have no outside effects. Without `wait`, another writer
+        means `StoreBusyError`. A power cut may undo one that is not `durable`, which suits housekeeping.
         """
 
     def tenants(self) -> list[str]:

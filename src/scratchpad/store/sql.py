@@ -3,6 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import compress
+from operator import ne
 from typing import Any, ClassVar, get_args
 
 from scratchpad.store.contract import Index, Key, KeyPart, Row, Table
@@ -22,6 +24,7 @@ class Dialect:
         self.select = cache(self._select)
         self.select_many = cache(self._select_many)
         self.upsert = cache(self._upsert)
+        self.update = cache(self._update)
         self.delete = cache(self._delete)
 
     def create(self, table: Table[Any], options: str = "") -> list[str]:
@@ -40,11 +43,15 @@ class Dialect:
             ),
         ]
 
-    def _where(self, order: Table[Any] | Index[Any], fixed: int, start: bool, stop: bool) -> str:
+    def _where(
+        self, order: Table[Any] | Index[Any], fixed: int, start: bool = False, stop: bool = False
+    ) -> str:
         tests = ["tenant =", *(f'"{column}" =' for column in order.key[:fixed])]
         tests += [f'"{order.key[fixed]}" {sign}' for sign, given in ((">=", start), ("<", stop)) if given]
-        conditions = " AND ".join(f"{test} {self.parameter}" for test in tests)
-        return f"FROM {self.prefix}{order.table.name} WHERE {conditions}"
+        return "WHERE " + " AND ".join(f"{test} {self.parameter}" for test in tests)
+
+    def _all_columns(self, table: Table[Any]) -> str:
+        return f"SELECT {_names(table.columns)} FROM {self.prefix}{table.name}"
 
     def _select(
         self,
@@ -55,14 +62,14 @@ class Dialect:
         reverse: bool = False,
         limit: bool = False,
     ) -> str:
-        sql = f"SELECT {_names(order.table.columns)} {self._where(order, fixed, start, stop)}"
+        sql = f"{self._all_columns(order.table)} {self._where(order, fixed, start, stop)}"
         if free := order.key[fixed:]:
             sql += " ORDER BY " + ", ".join(f'"{column}"{" DESC" * reverse}' for column in free)
         return f"{sql} LIMIT {self.parameter}" if limit else sql
 
     def _select_many(self, table: Table[Any]) -> str:
-        where = self._where(table, len(table.key) - 1, False, False)
-        return f'SELECT {_names(table.columns)} {where} AND "{table.key[-1]}" {self.any_of}'
+        where = self._where(table, len(table.key) - 1)
+        return f'{self._all_columns(table)} {where} AND "{table.key[-1]}" {self.any_of}'
 
     def _upsert(self, table: Table[Any]) -> str:
         values = ", ".join([self.parameter] * (len(table.columns) + 1))
@@ -75,8 +82,12 @@ class Dialect:
             f"ON CONFLICT (tenant, {_names(table.key)}) DO {action}"
         )
 
+    def _update(self, table: Table[Any], columns: tuple[str, ...]) -> str:
+        settings = ", ".join(f'"{column}" = {self.parameter}' for column in columns)
+        return f"UPDATE {self.prefix}{table.name} SET {settings} {self._where(table, len(table.key))}"
+
     def _delete(self, table: Table[Any], fixed: int, stop: bool) -> str:
-        return f"DELETE {self._where(table, fixed, False, stop)}"
+        return f"DELETE FROM {self.prefix}{table.name} {self._where(table, fixed, stop=stop)}"
 
 
 def _names(columns: Iterable[str]) -> str:
@@ -89,6 +100,8 @@ class SqlRows(ABC):
     dialect: ClassVar[Dialect]
     tenant: object
     """What stands for the tenant in each row."""
+    few_keys: ClassVar[int] = 1
+    """Up to this many rows are quicker to get one by one."""
 
     @abstractmethod
     def query(self, sql: str, values: Sequence[Any]) -> Iterable[Sequence[Any]]: ...
@@ -102,16 +115,14 @@ class SqlRows(ABC):
         """The value that the dialect's `any_of` takes."""
 
     def get(self, table: Table[Row], *key: KeyPart) -> Row | None:
-        rows = list(self.query(self.dialect.select(table, len(key)), (self.tenant, *key)))
-        return tuple.__new__(table.row, rows[0]) if rows else None
+        for row in self.query(self.dialect.select(table, len(key)), (self.tenant, *key)):
+            return tuple.__new__(table.row, row)
+        return None
 
     def get_many(self, table: Table[Row], prefix: Key, last_parts: Sequence[KeyPart]) -> list[Row]:
-        if len(last_parts) == 1:
-            rows = self.query(self.dialect.select(table, len(table.key)), (self.tenant, *prefix, *last_parts))
-        else:
-            rows = self.query(
-                self.dialect.select_many(table), (self.tenant, *prefix, self.bind_list(last_parts))
-            )
+        if len(last_parts) <= self.few_keys:
+            return [row for part in set(last_parts) if (row := self.get(table, *prefix, part))]
+        rows = self.query(self.dialect.select_many(table), (self.tenant, *prefix, self.bind_list(last_parts)))
         return [tuple.__new__(table.row, row) for row in rows]
 
     def scan(
@@ -134,6 +145,12 @@ class SqlRows(ABC):
     def put(self, table: Table[Row], *rows: Row) -> None:
         if rows:
             self.change(self.dialect.upsert(table), [(self.tenant, *row) for row in rows])
+
+    def update(self, table: Table[Row], old: Row, new: Row) -> None:
+        changed = list(map(ne, old, new))
+        if columns := tuple(compress(table.columns, changed)):
+            key = [getattr(old, column) for column in table.key]
+            self.change(self.dialect.update(table, columns), [(*compress(new, changed), self.tenant, *key)])
 
     def delete(self, table: Table[Any], prefix: Key, *, stop: KeyPart | None = None) -> None:
         bounds = () if stop is None else (stop,)

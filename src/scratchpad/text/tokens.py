@@ -1,7 +1,9 @@
 """A token estimate that needs no tokenizer, and cutting text to a budget."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple, TypeVar
+
+Item = TypeVar("Item")
 
 
 def tokens_for(chars: int, size_bytes: int) -> int:
@@ -31,14 +33,18 @@ class Budget(NamedTuple):
 
     def take(self, items: Iterable[str], separator: str = "\n") -> list[str]:
         """As many items as fit, each with a separator after it, and at least one."""
-        room = self
-        kept: list[str] = []
-        for item in items:
-            room = room.less(item + separator)
-            if kept and min(room) < 0:
-                break
-            kept.append(item)
-        return kept
+        return list(self.admit(items, lambda item: item + separator))
+
+    def admit(self, items: Iterable[Item], text_of: Callable[[Item], str]) -> Iterator[Item]:
+        """The first items whose texts fit together, and at least one."""
+        chars, tokens = self
+        for index, item in enumerate(items):
+            text = text_of(item)
+            chars -= len(text)
+            tokens -= estimate_tokens(text)
+            if index and (chars < 0 or tokens < 0):
+                return
+            yield item
 
     def fit(self, text: str) -> str:
         """The longest start of `text` that fits: whole lines if one does, and never nothing."""

@@ -51,8 +51,7 @@ class Parameters:
         return checked
 
     def _tidied(self, value: Any, schema: Mapping[str, Any], where: str) -> Any:
-        """Drop nulls, unpack objects sent as JSON text, "
-        "and refuse what would pass unnoticed."""
+        """Drop nulls, unpack objects sent as JSON text, and refuse what would pass unnoticed."""
         kind = schema.get("type")
         if kind == "integer" and isinstance(value, bool):
             return str(value)  # Which fails as a number, where True would pass for 1.

@@ -38,4 +38,4 @@ def _copy_rows(store: Store, copy: Store, tenant: str) -> None:
     for table in TABLES:
         rows = walk(store, tenant, table)
         while batch := list(islice(rows, _BATCH)):
-            copy.write(tenant, partial(put, table, batch), optional=True)
+            copy.write(tenant, partial(put, table, batch), durable=False)

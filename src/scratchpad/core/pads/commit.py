@@ -66,14 +66,15 @@ class Draft:
             chars=len(self.rope),
             lines=self.rope.lines,
             size_bytes=old.size_bytes + growth,
+            layout=self.store_chunks(),
         )
         spaces.touch(session, self.address, new.seq, pads=new.live - old.live)
-        new = new._replace(layout=self.store_chunks())
-        change = change_of(new, action, detail)._replace(
-            lines_added=revision.lines_added, lines_removed=revision.lines_removed
-        )
-        change = self._store_undo(change, undo)
-        session.tx.put(PADS, new)
+        sizes = revision.lines_added, revision.lines_removed
+        change = change_of(new, action, detail, *sizes, *self._store_undo(new.version, undo))
+        if old.live:
+            session.tx.update(PADS, old, new)
+        else:
+            session.tx.put(PADS, new)
         session.tx.put(CHANGES, change)
         if new.live != old.live:
             indexing.note_path(session, new)
@@ -83,9 +84,7 @@ class Draft:
         if new.live:
             quotas.enforce(session, new.project, more_pads=not old.live)
         retention.sweep_now_and_then(session, new.seq)
-        return Receipt(
-            lookup.describe(session, new), True, revision.lines_added, revision.lines_removed, note
-        )
+        return Receipt(lookup.describe(session, new), True, *sizes, note)
 
     def store_chunks(self) -> bytes:
         """Write the chunks that have changed in `rope`, and give its layout."""
@@ -100,12 +99,13 @@ class Draft:
         indexing.note_chunks(self.session, pad, {n: chunk.text for n, chunk in written.items()}, dropped)
         return layout
 
-    def _store_undo(self, change: ChangeRow, undo: list[Splice]) -> ChangeRow:
+    def _store_undo(self, version: int, undo: list[Splice]) -> tuple[int, int]:
+        """The change's `appended_chars` and `undo_bytes`."""
         if all(start == self.row.chars and not removed.text for start, _, removed in undo):
-            return change._replace(appended_chars=len(self.rope) - self.row.chars)
+            return len(self.rope) - self.row.chars, 0
         packed = pack_splices(undo)
-        self.session.tx.put(UNDOS, UndoRow(change.pad, change.version, packed))
-        return change._replace(undo_bytes=len(packed))
+        self.session.tx.put(UNDOS, UndoRow(self.row.number, version, packed))
+        return 0, len(packed)
 
 
 def blank_row(session: Session, address: Address, after_version: int) -> PadRow:
@@ -131,11 +131,17 @@ def blank_row(session: Session, address: Address, after_version: int) -> PadRow:
     )
 
 
-def change_of(row: PadRow, action: str, detail: str | None) -> ChangeRow:
-    where = row.project, row.path
-    return ChangeRow(
-        row.seq, row.number, row.version, action, *where, row.author, row.updated_ms, detail=detail
-    )
+def change_of(
+    row: PadRow,
+    action: str,
+    detail: str | None,
+    lines_added: int = 0,
+    lines_removed: int = 0,
+    appended_chars: int = 0,
+    undo_bytes: int = 0,
+) -> ChangeRow:
+    what = row.seq, row.number, row.version, action, row.project, row.path, row.author, row.updated_ms
+    return ChangeRow(*what, lines_added, lines_removed, detail, appended_chars, undo_bytes)
 
 
 def admit(session: Session, row: PadRow, *, appending: bool = False) -> None:

@@ -28,13 +28,12 @@ class Part(NamedTuple):
     last_chars: int | None = None
 
     def check(self) -> None:
-        numbers = {name: number for name, number in self._asdict().items() if name != "section"}
-        checks.at_least(1, **numbers)
-        checks.storable(self.section or "", "section")
-        choices = self._asdict()
-        if self.start_line is not None:
-            del choices["end_line"]
-        checks.at_most_one(choices)
+        given = {name: value for name, value in zip(self._fields, self, strict=True) if value is not None}
+        checks.at_most_one(given | {"end_line": None} if "start_line" in given else given)
+        if self.section is None:
+            checks.at_least(1, **given)  # type: ignore[arg-type]
+        else:
+            checks.storable(self.section, "section")
 
     def locate(self, rope: Rope, path: str) -> tuple[int, int]:
         if self.section is not None:

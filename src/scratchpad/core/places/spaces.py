@@ -34,7 +34,7 @@ def touch(session: Session, address: Address, seq: int, *, pads: int = 0) -> Non
         raise LimitError(
             f"{session.caller.show(*key)} holds {row.pads} pads; the limit is {most}. Start another."
         )
-    session.tx.put(SPACES, row._replace(pads=row.pads + pads, updated_ms=session.now_ms, seq=seq))
+    session.tx.update(SPACES, row, row._replace(pads=row.pads + pads, updated_ms=session.now_ms, seq=seq))
 
 
 def admit(session: Session, address: Address) -> None:

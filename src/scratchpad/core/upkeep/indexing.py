@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from scratchpad.core.session import TENANT, Session
 from scratchpad.errors import StoreError
 from scratchpad.model import KIB, MIB
-from scratchpad.store.contract import CHUNK_BITS, Transaction
+from scratchpad.store.contract import CHUNK_BITS
 from scratchpad.store.tables import CHUNKS, PADS, UNINDEXED, PadRow, UnindexedRow
 from scratchpad.text.tokens import byte_size
 
@@ -104,18 +104,14 @@ def catch_up(handle: "Handle") -> None:
     """Index the backlog as it is now, queueing for the lock, so that busy writers cannot outrun the index."""
     from random import shuffle
 
-    def store(ready: _Slice, tx: Transaction) -> None:
-        session = Session(tx, handle.caller, handle.clock())
-        _store(ready, session)
-        session.ledgers.save()
-
     with suppress(StoreError):  # The caller's write has landed, and must be acknowledged.
         chunks, size = handle.read(backlog), _WRITER_SLICE_BYTES // _USUAL_CHUNK_BYTES
         batches = [chunks[start : start + size] for start in range(0, len(chunks), size)]
         shuffle(batches)  # Writers that catch up at the same time then share the work.
         for batch in batches:
             while (ready := _prepare(handle, batch, _WRITER_SLICE_BYTES)).texts:
-                handle.store.write(handle.caller.tenant, partial(store, ready))
+                if handle.housekeep(partial(_store, ready), wait=True) is None:
+                    return
                 batch = batch[batch.index(max(ready.texts)) + 1 :]
 
 

@@ -85,6 +85,9 @@ class MongoTransaction:
                 self._replaced.append(key)
             self._pending.append(ReplaceOne({"_id": key}, document, upsert=True))
 
+    def update(self, table: Table[Row], old: Row, new: Row) -> None:
+        self.put(table, new)  # MongoDB itself leaves an index alone if its entry stays.
+
     def delete(self, table: Table[Any], prefix: Key, *, stop: KeyPart | None = None) -> None:
         test = keys.between(self._key(table, *prefix), stop=stop)
         self._pending.append(DeleteMany({"_id": test}))

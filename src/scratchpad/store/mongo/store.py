@@ -62,7 +62,7 @@ class MongoStore:
             raise
 
     def read(self, tenant: str, body: Callable[[Transaction], Result]) -> Result:
-        # The snapshot is of what a majority holds, which is why even optional writes wait for one.
+        # The snapshot is of what a majority holds, which is why every write waits for one.
         with self._calling(), self._client.start_session(snapshot=True) as session:
             return body(MongoTransaction(self._collections, session, tenant))
 
@@ -71,12 +71,12 @@ class MongoStore:
         tenant: str,
         body: Callable[[MongoTransaction], Result],
         *,
-        optional: bool = False,
         wait: bool = True,
+        durable: bool = True,
     ) -> Result:
         if self._read_only:
             raise failures.read_only(self._place)
-        deadline = time.monotonic() + (self._lock_wait_seconds if wait and not optional else 0)
+        deadline = time.monotonic() + (self._lock_wait_seconds if wait else 0)
         with self._writers.take(deadline, tenant):
             next_check = time.monotonic() + _ORPHAN_CHECK_SECONDS
             pause_seconds = _FIRST_PAUSE_SECONDS

@@ -86,16 +86,16 @@ class PostgresStore:
         tenant: str,
         body: Callable[[PostgresTransaction], Result],
         *,
-        optional: bool = False,
         wait: bool = True,
+        durable: bool = True,
     ) -> Result:
         if self._read_only:
             raise failures.read_only(self._place)
-        deadline = time.monotonic() + (self._lock_wait_seconds if wait and not optional else 0)
+        deadline = time.monotonic() + (self._lock_wait_seconds if wait else 0)
         digest = schema.digest(tenant)
         with self._writers.take(deadline, tenant):
             wait_ms = max(1, round((deadline - time.monotonic()) * 1000))  # 0 would mean no limit.
-            settings = "off" if optional else "on", str(wait_ms)
+            settings = "on" if durable else "off", str(wait_ms)
             with self._pool.transaction(_BEGIN_WRITE, (_CONFIGURE, settings)) as loan:
                 loan.query(_LOCK, (digest, tenant))
                 result = body(PostgresTransaction(loan, digest))

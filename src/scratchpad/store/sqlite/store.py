@@ -1,22 +1,18 @@
-"""Connections and transactions on one SQLite file."""
+"""Connections to one SQLite file, and the locks that they wait for."""
 
-import json
 import os
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any
 
 from scratchpad.errors import StoreError
-from scratchpad.store.contract import Damage, KeyPart, Result, StoreInfo, Transaction
+from scratchpad.store.contract import Damage, Result, StoreInfo, Transaction
 from scratchpad.store.failures import absent, busy, closed, read_only
-from scratchpad.store.sql import SqlRows
 from scratchpad.store.sqlite import failures, schema, terms, upkeep
-from scratchpad.store.sqlite.terms import SqliteTerms
-from scratchpad.store.tables import TABLES
+from scratchpad.store.sqlite.rows import SqliteTransaction
 
 _LOCK_POLL_SECONDS = 0.001
 _WATCH_POLL_SECONDS = 0.01
@@ -33,41 +29,6 @@ _SETTINGS = (
 
 # Closing any descriptor of a file drops every lock that the process holds on it.
 _creating = threading.Lock()
-
-_to_json = json.JSONEncoder(ensure_ascii=False).encode
-
-
-class SqliteTransaction(SqlRows):
-    dialect = schema.DIALECT
-    tenant: str
-
-    def __init__(self, db: sqlite3.Connection, tenant: str) -> None:
-        self.db = db
-        self.tenant = tenant
-
-    @property
-    def terms(self) -> SqliteTerms:
-        return SqliteTerms(self.db, self.tenant)
-
-    def query(self, sql: str, values: Sequence[Any]) -> Iterable[Sequence[Any]]:
-        return self.db.execute(sql, values)
-
-    def change(self, sql: str, values: list[Sequence[Any]]) -> None:
-        self.db.executemany(sql, values)
-
-    def bind_list(self, parts: Sequence[KeyPart]) -> str:
-        return _to_json(list(parts))
-
-    def drop_all(self) -> None:
-        for table in TABLES:
-            self.delete(table, ())
-        chunks = self.db.execute(
-            """SELECT row - (number << :shift) FROM term_tenants, term_tokens
-            WHERE tenant = :tenant AND row >= number << :shift AND row < (number + 1) << :shift""",
-            {"tenant": self.tenant, "shift": terms.TENANT_SHIFT},
-        )
-        self.terms.replace({chunk: {} for (chunk,) in chunks})
-        self.db.execute("DELETE FROM term_tenants WHERE tenant = ?", (self.tenant,))
 
 
 class SqliteStore:
@@ -93,79 +54,82 @@ class SqliteStore:
             raise failures.explain(error, path) from error
 
     def read(self, tenant: str, body: Callable[[Transaction], Result]) -> Result:
-        with self.connection() as db:
+        def run(db: sqlite3.Connection) -> Result:
             db.execute("BEGIN")
             return body(SqliteTransaction(db, tenant))
+
+        return self._lend(run)
 
     def write(
         self,
         tenant: str,
         body: Callable[[SqliteTransaction], Result],
         *,
-        optional: bool = False,
         wait: bool = True,
+        durable: bool = True,
     ) -> Result:
+        def run(db: sqlite3.Connection) -> Result:
+            db.execute("BEGIN IMMEDIATE")
+            result = body(SqliteTransaction(db, tenant))
+            db.execute("COMMIT")
+            return result
+
+        def run_unsynced(db: sqlite3.Connection) -> Result:
+            # In WAL mode an unsynced commit can be lost whole, but harms none before or after it.
+            db.execute("PRAGMA synchronous = NORMAL")
+            try:
+                return run(db)
+            finally:
+                db.rollback()
+                db.execute("PRAGMA synchronous = FULL")
+
         if self._read_only:
             raise read_only(self.path)
-        wait_seconds = self._lock_wait_seconds if wait and not optional else 0
+        wait_seconds = self._lock_wait_seconds if wait else 0
         deadline = time.monotonic() + wait_seconds
         if not self._writer.acquire(timeout=wait_seconds):
             raise busy(self.path)
         try:
-            with self.connection() as db:
-                if optional:
-                    # In WAL mode an unsynced commit can be lost whole, but harms none before or after it.
-                    db.execute("PRAGMA synchronous = NORMAL")
-                try:
-                    self._execute_when_free(db, "BEGIN IMMEDIATE", deadline)
-                    result = body(SqliteTransaction(db, tenant))
-                    db.execute("COMMIT")
-                    return result
-                finally:
-                    if optional:
-                        db.rollback()
-                        db.execute("PRAGMA synchronous = FULL")
+            return self._lend(run if durable else run_unsynced, deadline)
         finally:
             self._writer.release()
 
     def tenants(self) -> list[str]:
-        with self.connection() as db:
-            return [tenant for (tenant,) in db.execute("SELECT DISTINCT tenant FROM ledgers ORDER BY 1")]
+        sql = "SELECT DISTINCT tenant FROM ledgers ORDER BY 1"
+        return self._lend(lambda db: [tenant for (tenant,) in db.execute(sql)])
 
     def drop_tenant(self, tenant: str) -> None:
         self.write(tenant, SqliteTransaction.drop_all)
 
     def describe(self) -> StoreInfo:
-        with self.connection() as db:
-            found, size_bytes = db.execute(
-                "SELECT user_version, page_count * page_size "
-                "FROM pragma_user_version, pragma_page_count, pragma_page_size"
-            ).fetchone()
-        return StoreInfo("sqlite", str(self.path), found, size_bytes)
+        sql = """SELECT user_version, page_count * page_size
+            FROM pragma_user_version, pragma_page_count, pragma_page_size"""
+        return StoreInfo("sqlite", str(self.path), *self._lend(lambda db: db.execute(sql).fetchone()))
 
     def verify(self) -> list[Damage]:
-        with self.connection() as db:
-            return upkeep.verify(db)
+        return self._lend(upkeep.verify)
 
     def compact(self) -> bool:
         self.write("", lambda tx: terms.rebuild(tx.db))
         time.sleep(upkeep.PAUSE_SECONDS)
-        with self.connection() as db:
-            # Deleted text lies in free pages and in the gaps of used ones. This writes every page anew.
-            self._execute_when_free(db, "VACUUM", time.monotonic() + self._lock_wait_seconds)
-            time.sleep(upkeep.PAUSE_SECONDS)
-            return upkeep.empty_wal(db, self._lock_wait_seconds)
+        # Deleted text lies in free pages and in the gaps of used ones. This writes every page anew.
+        self._lend(lambda db: db.execute("VACUUM"))
+        time.sleep(upkeep.PAUSE_SECONDS)
+        return self._lend(lambda db: upkeep.empty_wal(db, self._lock_wait_seconds))
 
     def watch(self, stop: threading.Event) -> Iterator[str | None]:
         # SQLite tells other processes nothing, but this look at shared memory takes microseconds.
         seen = None
-        with self.connection() as db:
-            while not stop.is_set() and not self._closed:
-                (version,) = db.execute("PRAGMA data_version").fetchone()
-                if version != seen:
-                    seen = version
-                    yield None
-                stop.wait(_WATCH_POLL_SECONDS)
+        try:
+            with closing(self._connect("rw", self._lock_wait_seconds)) as db:
+                while not stop.is_set() and not self._closed:
+                    (version,) = db.execute("PRAGMA data_version").fetchone()
+                    if version != seen:
+                        seen = version
+                        yield None
+                    stop.wait(_WATCH_POLL_SECONDS)
+        except sqlite3.Error as error:
+            raise failures.explain(error, self.path) from error
 
     def close(self) -> None:
         self._closed = True
@@ -173,21 +137,24 @@ class SqliteStore:
             while True:
                 self._idle.pop().close()
 
-    @contextmanager
-    def connection(self) -> Iterator[sqlite3.Connection]:
-        """Lend a connection. What it leaves uncommitted is rolled back."""
-        if self._closed:
-            raise closed(self.path)
-        try:
+    def _lend(self, work: Callable[[sqlite3.Connection], Result], deadline: float | None = None) -> Result:
+        """Run `work` once the file is free. What it leaves uncommitted is rolled back."""
+
+        def attempt() -> Result:
             db = self._take_connection()
             try:
-                yield db
+                return work(db)
             finally:
                 db.rollback()
                 if self._closed or len(self._idle) >= _IDLE_CONNECTIONS:
                     db.close()
                 else:
                     self._idle.append(db)
+
+        if self._closed:
+            raise closed(self.path)
+        try:
+            return _when_free(attempt, deadline or time.monotonic() + self._lock_wait_seconds)
         except sqlite3.Error as error:
             raise failures.explain(error, self.path) from error
 
@@ -195,20 +162,23 @@ class SqliteStore:
         try:
             return self._idle.pop()  # The last one used has the warmest cache.
         except IndexError:
-            db = self._connect("rw")
+            return self._configured_connection(f"query_only = {self._read_only}")
+
+    def _configured_connection(self, *settings: str) -> sqlite3.Connection:
+        db = self._connect("rw")
         try:
-            for setting in (*_SETTINGS, f"query_only = {self._read_only}"):
+            for setting in (*_SETTINGS, *settings):
                 db.execute(f"PRAGMA {setting}")
         except sqlite3.Error:
             db.close()
             raise
         return db
 
-    def _connect(self, mode: str) -> sqlite3.Connection:
+    def _connect(self, mode: str, wait_seconds: float = 0) -> sqlite3.Connection:
         return sqlite3.connect(
             f"{self.path.as_uri()}?mode={mode}",
             uri=True,
-            timeout=self._lock_wait_seconds,
+            timeout=wait_seconds,
             isolation_level=None,
             check_same_thread=False,
             cached_statements=256,
@@ -235,18 +205,18 @@ class SqliteStore:
                 raise absent(self.path)
             with suppress(PermissionError):  # An empty file that someone else owns keeps their choice.
                 self.path.chmod(self.path.stat().st_mode & 0o700)
-        deadline = time.monotonic() + (_MIGRATION_WAIT_SECONDS if found else self._lock_wait_seconds)
-        with closing(self._connect("rw")) as db:
-            for setting in _SETTINGS:
-                db.execute(f"PRAGMA {setting}")
-            self._execute_when_free(db, "PRAGMA journal_mode = WAL", deadline)
-            self._execute_when_free(db, "BEGIN IMMEDIATE", deadline)
+        wait_seconds = _MIGRATION_WAIT_SECONDS if found else self._lock_wait_seconds
+        _when_free(self._bring_up_to_date, time.monotonic() + wait_seconds)
+
+    def _bring_up_to_date(self) -> None:
+        with closing(self._configured_connection("journal_mode = WAL")) as db:
+            db.execute("BEGIN IMMEDIATE")
             schema.bring_up_to_date(db, self.path)
             db.execute("COMMIT")
 
     def _probe_format(self) -> int:
         # Closing a writable connection would fold a foreign database's WAL into it.
-        with closing(self._connect("ro")) as probe:
+        with closing(self._connect("ro", self._lock_wait_seconds)) as probe:
             try:
                 return schema.stored_format(probe, self.path)
             except sqlite3.OperationalError as error:
@@ -256,17 +226,16 @@ class SqliteStore:
                     return 0
                 raise
 
-    def _execute_when_free(self, db: sqlite3.Connection, sql: str, deadline: float) -> None:
-        """SQLite's own wait backs off to 100 ms a try, so a busy writer can starve the rest. Poll evenly."""
-        db.execute("PRAGMA busy_timeout = 0")
+
+def _when_free(attempt: Callable[[], Result], deadline: float) -> Result:
+    """SQLite's own wait backs off to 100 ms a try, so a busy writer can starve the rest. Poll evenly.
+
+    In WAL mode only a transaction's first statement can find the file locked.
+    """
+    while True:
         try:
-            while True:
-                try:
-                    db.execute(sql).fetchall()
-                    return
-                except sqlite3.OperationalError as error:
-                    if not failures.is_busy(error) or time.monotonic() >= deadline:
-                        raise
-                time.sleep(_LOCK_POLL_SECONDS)
-        finally:
-            db.execute(f"PRAGMA busy_timeout = {self._lock_wait_seconds * 1000:.0f}")
+            return attempt()
+        except sqlite3.OperationalError as error:
+            if not failures.is_busy(error) or time.monotonic() >= deadline:
+                raise
+        time.sleep(_LOCK_POLL_SECONDS)

@@ -27,7 +27,6 @@ def verify(db: sqlite3.Connection) -> list[Damage]:
 def empty_wal(db: sqlite3.Connection, wait_seconds: float) -> bool:
     """A checkpoint keeps writers out while it waits for readers, so it waits in short spells."""
     deadline = time.monotonic() + wait_seconds
-    (usual_ms,) = db.execute("PRAGMA busy_timeout").fetchone()
     db.execute(f"PRAGMA busy_timeout = {_CHECKPOINT_WAIT_MS}")
     try:
         while db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
@@ -36,4 +35,4 @@ def empty_wal(db: sqlite3.Connection, wait_seconds: float) -> bool:
             time.sleep(PAUSE_SECONDS)
         return True
     finally:
-        db.execute(f"PRAGMA busy_timeout = {usual_ms}")
+        db.execute("PRAGMA busy_timeout = 0")

@@ -1,10 +1,11 @@
 """The way into an agent's private area, which every tool of this set takes, and the area's totals."""
 
 from dataclasses import replace
-from functools import wraps
+from functools import lru_cache, wraps
 from typing import Any
 
 from scratchpad import Scratchpad
+from scratchpad.core.paths import Caller
 from scratchpad.core.upkeep import quotas
 from scratchpad.core.users import operations
 from scratchpad.errors import NotFoundError
@@ -14,9 +15,13 @@ from scratchpad.toolsets.kit import Call, Effect, Tool, tool
 
 def in_area(call: Call, agent_id: str) -> Scratchpad:
     """The store as that agent sees it: its own files and logs, and nothing else."""
-    caller = call.pads.caller.in_area(agent_id)
+    return Scratchpad(call.pads.handle._replace(caller=_agent(call.pads.caller, agent_id)))
+
+
+@lru_cache(maxsize=256)
+def _agent(caller: Caller, agent_id: str) -> Caller:
     limits = caller.limits._replace(pad_bytes=min(caller.limits.pad_bytes, caller.limits.file_bytes))
-    return Scratchpad(call.pads.handle._replace(caller=caller._replace(limits=limits)))
+    return caller.in_area(agent_id)._replace(limits=limits)
 
 
 def file_not_found(area: Scratchpad, path: str) -> NotFoundError:
@@ -28,7 +33,7 @@ def area_tool(plain: Tool) -> Tool:
     """The tool with its successes counted for its `agent_id`, and its refusals marked `Error:`."""
 
     def counted(call: Call, arguments: dict[str, Any], result: Any) -> Any:
-        operations.count(call.pads.handle, call.pads.caller.in_area(arguments["agent_id"]).project)
+        operations.count(call.pads.handle, _agent(call.pads.caller, arguments["agent_id"]).project)
         return result
 
     @wraps(plain.function)

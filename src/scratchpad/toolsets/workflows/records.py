@@ -1,7 +1,7 @@
 """Workflows and scratchpads as this toolset's callers name them and see them."""
 
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -9,7 +9,7 @@ from pydantic import Field
 from scratchpad import Scratchpad
 from scratchpad.core.checks import quoted
 from scratchpad.errors import InvalidInputError, LimitError, NotFoundError
-from scratchpad.model import Pad, Space
+from scratchpad.model import Limits, Pad, Space
 from scratchpad.text.times import iso_time
 from scratchpad.text.tokens import Budget
 from scratchpad.toolsets.kit import Call
@@ -25,12 +25,14 @@ _SUMMARY_PADS = 20
 
 def limited(call: Call) -> Scratchpad:
     """The caller's pads under this toolset's limits, unless their own are lower."""
-    limits = call.pads.caller.limits
-    return call.pads.view(
-        limits=limits._replace(
-            pad_bytes=min(limits.pad_bytes, limits.workflow_pad_bytes),
-            space_pads=min(limits.space_pads or limits.workflow_pads, limits.workflow_pads),
-        )
+    return call.pads.view(limits=_lowered(call.pads.caller.limits))
+
+
+@cache
+def _lowered(limits: Limits) -> Limits:
+    return limits._replace(
+        pad_bytes=min(limits.pad_bytes, limits.workflow_pad_bytes),
+        space_pads=min(limits.space_pads or limits.workflow_pads, limits.workflow_pads),
     )
 
 
