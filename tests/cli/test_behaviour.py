@@ -65,6 +65,30 @@ def test_a_store_path_may_have_a_tilde_spaces_and_missing_parents(cli):
 
 
 @pytest.mark.parametrize(
+    "command",
+    ["ls", "search x", "claims", "rm a", "mv a b", "restore a", "log rm a", "keys list", "export out"],
+)
+@pytest.mark.parametrize("db_path", ["new/store.db", "~no-such-user/store.db"])
+def test_a_misspelt_store_is_not_made_or_taken_for_an_empty_one(command, db_path):
+    result = CliRunner().invoke(app, [*command.split(), "--db-path", db_path])
+    assert result.exit_code == 4
+    assert "There is no store at" in result.stderr
+    assert list(Path().iterdir()) == []
+
+
+@pytest.mark.parametrize("store", [[], ["--db-path", "new/store.db"]])
+@pytest.mark.parametrize(
+    ("command", "report"), [("import notes", "pads: 1 (1 added)"), ("sync --cloud-dir cloud", "Left ")]
+)
+def test_a_dry_run_makes_no_store(command, report, store):
+    Path("notes").mkdir()
+    Path("notes/a.md").write_text("text")
+    result = CliRunner().invoke(app, [*command.split(), "--dry-run", *store])
+    assert report in result.stdout
+    assert list(Path().iterdir()) == [Path("notes")]
+
+
+@pytest.mark.parametrize(
     ("args", "exit_code", "code"),
     [
         (["cat", "absent.md"], 1, "not_found"),

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from support.backends import shared_server
-from support.transfer import bring, entries, files_in, notes, past, results, texts
+from support.transfer import bring, command, entries, files_in, notes, past, results, texts
 
 from scratchpad import NotFoundError
 from scratchpad.core.users.keys import Keys
@@ -81,6 +81,16 @@ def test_keys_come_only_when_asked_for(store, tmp_path):
     assert Keys(b.handle).find(secret) is None
     bring(b, tmp_path / "a.db", with_keys=True)
     assert Keys(b.handle).find(secret).user == "ana"
+
+
+def test_a_dry_run_or_a_refusal_makes_no_store_in_any_database(location, backend, tmp_path):
+    (tmp_path / "a.md").write_text("text")
+    assert "pads: 1 (1 added)" in command("import", "a.md", "--dry-run", "--db-path", location)
+    command(
+        "sync", "--cloud-dir", "cloud", "--dry-run", "--db-path", location, code=2 * (backend != "sqlite")
+    )
+    command("import", location, "--db-path", "other.db", code=1)
+    assert "There is no store" in command("ls", "--db-path", location, code=4)
 
 
 def test_a_source_in_use_is_followed_after_its_history_is_gone(store, clock, tmp_path):

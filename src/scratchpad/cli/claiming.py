@@ -23,7 +23,7 @@ def claims(path: str, broken: str | None, all_projects: bool, author: str | None
     """
     if broken is not None and (path or all_projects):
         raise click.UsageError("--break takes one path, and cannot be combined with a listing.")
-    pads, out = open_pads(read_only=broken is None, author=author), output.stdout()
+    pads, out = open_pads(read_only=broken is None).as_author(author), output.stdout()
     if broken is not None:
         claim = pads.claims.revoke(broken)
         if as_json:

@@ -9,9 +9,9 @@ import click
 from scratchpad import settings
 from scratchpad.cli import output
 from scratchpad.cli.clients.setup import Status, survey
-from scratchpad.cli.existing import open_existing
 from scratchpad.cli.failures import ExitCode
 from scratchpad.cli.kit import chosen_store, json_option, store_options
+from scratchpad.cli.stores import open_existing
 from scratchpad.core import health
 from scratchpad.core.health import Checkup, Problem
 from scratchpad.errors import NotFoundError, ScratchpadError

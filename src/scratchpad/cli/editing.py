@@ -25,7 +25,7 @@ from scratchpad.text.lines import with_line_ends
 @click.argument("path")
 @author_option
 @json_option
-@with_pads()
+@with_pads(creates=True)
 def edit(pads: Scratchpad, path: str, author: str | None, as_json: bool) -> None:
     """Open the pad PATH in $VISUAL or $EDITOR. A missing pad is created.
 

@@ -2,9 +2,9 @@
 
 import click
 
-from scratchpad.cli.importing import print_notes, progress_bar
 from scratchpad.cli.kit import json_option, with_pads
 from scratchpad.cli.output import stdout
+from scratchpad.cli.transferring import print_notes, progress_bar
 from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.transfer import exporting
 from scratchpad.transfer.sources import store

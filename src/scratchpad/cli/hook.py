@@ -4,13 +4,12 @@ import json
 import os
 import sys
 import threading
-from pathlib import Path
 from typing import Any
 
 import click
 
-from scratchpad import settings
-from scratchpad.cli.kit import chosen_store, open_pads, store_options
+from scratchpad.cli import stores
+from scratchpad.cli.kit import chosen_store, store_options
 from scratchpad.model import Limits
 from scratchpad.text.tokens import Budget
 
@@ -90,21 +89,14 @@ def framed(notes: str) -> str:
 def _briefing() -> dict[str, Any] | None:
     from scratchpad.core.coordination import briefing_text
 
-    if not _store_exists():
+    db_path, project = chosen_store()
+    if not stores.exists(db_path):
         return None
-    found = open_pads(read_only=True).briefing()
+    found = stores.open_or_create(db_path, project=project, read_only=True).briefing()
     if found.is_empty:
         return None
     notes = briefing_text.render(found, Budget(_NOTES_CHARS, briefing_text.DEFAULT_TOKENS))
     return {"additionalContext": framed(notes)}
-
-
-def _store_exists() -> bool:
-    location = str(chosen_store().db_path or settings.store_location()).removeprefix("sqlite://")
-    if "://" in location:
-        return True
-    file = Path(location).expanduser()
-    return file.is_file() and file.stat().st_size > 0
 
 
 def _stamp(event: dict[str, Any]) -> dict[str, Any] | None:

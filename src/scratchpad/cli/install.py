@@ -5,7 +5,7 @@ from contextlib import suppress
 import click
 
 from scratchpad import settings
-from scratchpad.cli import output
+from scratchpad.cli import output, stores
 from scratchpad.cli.clients import setup
 from scratchpad.cli.clients.catalog import CLIENTS
 from scratchpad.cli.clients.entries import Choices
@@ -13,7 +13,6 @@ from scratchpad.cli.kit import chosen_store, store_options
 from scratchpad.core.paths import project_name
 from scratchpad.errors import NotFoundError
 from scratchpad.model import Limits
-from scratchpad.store import open_store
 
 
 @click.command()
@@ -64,8 +63,7 @@ def _checked_choices(toolsets: str | None, read_only: bool) -> Choices:
     select(names or settings.toolsets())
     if project:
         project_name(project, Limits())
-    location = db_path or settings.store_location()
-    if "://" not in str(location):  # A database server may well be out of reach from here.
+    if not stores.is_on_server(db_path):  # A server may well be out of reach from here.
         with suppress(NotFoundError):
-            open_store(location, lock_wait_seconds=1, read_only=True, create=False).close()
+            stores.require(db_path)
     return Choices(",".join(names) or None, db_path, project, read_only)

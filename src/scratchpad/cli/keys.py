@@ -3,9 +3,8 @@
 import click
 
 from scratchpad import settings
-from scratchpad.cli import output
-from scratchpad.cli.kit import chosen_store, json_option, store_options
-from scratchpad.core.scratchpad import Scratchpad
+from scratchpad.cli import output, stores
+from scratchpad.cli.kit import chosen_store, json_option, require_typed_store, store_options
 from scratchpad.core.users.keys import Keys
 from scratchpad.model import DEFAULT_PROJECT
 
@@ -31,7 +30,7 @@ def keys() -> None:
 @store_options
 def add(user: str, agent: str | None, read_only: bool, as_json: bool) -> None:
     """Print a new key for USER, this once. The user `local` is the store's owner."""
-    key, secret = _open_keys().add(user, agent=agent, read_only=read_only)
+    key, secret = _open_keys(creates=True).add(user, agent=agent, read_only=read_only)
     if as_json:
         output.stdout().json({**key._asdict(), "key": secret})
         return
@@ -75,7 +74,8 @@ def revoke(key_id: str, as_json: bool) -> None:
         out.line(out.text(f"Revoked the key {key.id} of {key.user}."))
 
 
-def _open_keys(*, read_only: bool = False) -> Keys:
+def _open_keys(*, read_only: bool = False, creates: bool = False) -> Keys:
+    if not creates:
+        require_typed_store()
     location = settings.users_store(chosen_store().db_path)
-    pads = Scratchpad.open(location, project=DEFAULT_PROJECT, read_only=read_only)
-    return Keys(click.get_current_context().with_resource(pads).handle)
+    return Keys(stores.open_or_create(location, project=DEFAULT_PROJECT, read_only=read_only).handle)

@@ -7,7 +7,7 @@
     def size(pads: Scratchpad, path: str, as_json: bool) -> None: ...
 
 A command that decides for itself when and how to open the store takes `@store_options` instead, and calls
-`open_pads(read_only=..., limits=...)`, or `chosen_store()` for the options as they were typed.
+`open_pads(...)`, or `chosen_store()` for the options as they were typed.
 
 Print through `output.stdout()`, and raise `ScratchpadError`s, which `failures.py` reports. An option named
 as the core's argument is, such as `if_version`, takes its place in the core's messages.
@@ -16,13 +16,13 @@ as the core's argument is, such as `if_version`, takes its place in the core's m
 import re
 from collections.abc import Callable
 from functools import wraps
-from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import click
 
+from scratchpad.cli import stores
 from scratchpad.core.scratchpad import Scratchpad
-from scratchpad.errors import StoreError
+from scratchpad.errors import NotFoundError, StoreError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -58,28 +58,29 @@ def store_options(command: Function) -> Function:
     return command
 
 
-def open_pads(**options: Any) -> Scratchpad:
-    """Open the chosen store until the command ends. `options` are those of `Scratchpad.open`."""
+def require_typed_store() -> None:
+    """A misspelt `--db-path` must not pass for an empty store. The usual store is empty until first used."""
+    if typed := chosen_store().db_path:
+        try:
+            stores.require(typed)
+        except NotFoundError as error:
+            raise StoreError(str(error)) from None
+
+
+def open_pads(*, read_only: bool = False, creates: bool = False) -> Scratchpad:
+    """Open the chosen store until the command ends. With `creates`, `--db-path` may name a new one."""
+    if not creates:
+        require_typed_store()
     db_path, project = chosen_store()
-    return click.get_current_context().with_resource(Scratchpad.open(db_path, project=project, **options))
+    return stores.open_or_create(db_path, project=project, read_only=read_only)
 
 
-def with_pads(**options: Any) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def with_pads(**options: bool) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Add the store's options, and pass `open_pads(**options)` as the first argument."""
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @wraps(command)
         def run(**arguments: Any) -> None:
-            typed = chosen_store().db_path
-            if (
-                options.get("read_only")
-                and typed
-                and "://" not in typed
-                and not Path(typed).expanduser().exists()
-            ):
-                raise StoreError(
-                    f"There is no store at {typed}. Check the path; writing a pad would make one."
-                )
             command(open_pads(**options), **arguments)
 
         return store_options(run)

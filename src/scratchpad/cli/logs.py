@@ -79,7 +79,7 @@ def cat(pads: Scratchpad, path: str, since: int, tail: int | None, as_json: bool
 @click.argument("text", required=False)
 @author_option
 @json_option
-@with_pads()
+@with_pads(creates=True)
 def append(pads: Scratchpad, path: str, text: str | None, author: str | None, as_json: bool) -> None:
     """Add TEXT, or stdin, to the log PATH as one entry. A missing log is created."""
     entry = read_stdin(pads.caller.limits.pad_bytes) if text is None or text == "-" else text

@@ -8,8 +8,8 @@ import click
 
 from scratchpad import settings
 from scratchpad.cli import output
-from scratchpad.cli.existing import open_existing
 from scratchpad.cli.kit import chosen_store, json_option, store_options
+from scratchpad.cli.stores import open_existing
 from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.core.upkeep import purging
 from scratchpad.core.upkeep.purging import AtPath, OfUser

@@ -70,7 +70,7 @@ def _serve_stdio(toolset: "Toolset", read_only: bool) -> None:
     from scratchpad.server.stdio import serve_stdio
 
     logging.basicConfig(level=settings.log_level(), format="scratchpad: %(levelname)s %(name)s: %(message)s")
-    pads = open_pads(read_only=read_only)
+    pads = open_pads(read_only=read_only, creates=True)  # It may start before any writer has.
     _start_collecting()
     asyncio.new_event_loop().run_until_complete(serve_stdio(pads, toolset))
     # An ordinary exit would wait for any thread that still waits for the store's lock, with no one to answer.

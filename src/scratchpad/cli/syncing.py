@@ -2,9 +2,10 @@
 
 import click
 
-from scratchpad.cli.importing import dry_run_option, print_notes, print_report
-from scratchpad.cli.kit import json_option, open_pads, store_options
+from scratchpad.cli import stores
+from scratchpad.cli.kit import chosen_store, json_option, store_options
 from scratchpad.cli.output import stderr, stdout
+from scratchpad.cli.transferring import dry_run_option, open_destination, print_notes, print_report
 from scratchpad.transfer import syncing
 
 
@@ -31,7 +32,9 @@ def sync(cloud_dir: str, keep: int, dry_run: bool, verbose: bool, as_json: bool)
       scratchpad sync --cloud-dir ~/Dropbox/scratchpad
       scratchpad sync --cloud-dir=~/Dropbox/scratchpad --keep 10 --dry-run
     """
-    done = syncing.sync(open_pads(read_only=dry_run).handle, cloud_dir, keep=keep, dry_run=dry_run)
+    if stores.is_on_server(chosen_store().db_path):  # Opening it could make a store there.
+        raise syncing.needs_a_file()
+    done = syncing.sync(open_destination(dry_run=dry_run), cloud_dir, keep=keep, dry_run=dry_run)
     out = stdout()
     if as_json:
         facts = {name: value for name, value in done._asdict().items() if name != "report"}

@@ -49,7 +49,7 @@ def web(port: int, host: str | None, read_only: bool, no_open: bool) -> None:
         )
     logging.basicConfig(level=settings.log_level(), format="scratchpad: %(levelname)s %(name)s: %(message)s")
     bound = (host or _LOOPBACK).strip("[]")
-    pads = open_pads(read_only=read_only)
+    pads = open_pads(read_only=read_only, creates=not read_only)
     access = Access(pads, with_token=is_loopback(bound), with_keys=host is not None)
     app = create_app(pads, access, bound=bound, allowed=settings.allowed_hosts())
     listener = click.get_current_context().with_resource(server.listen(bound, port))

@@ -19,7 +19,7 @@ from scratchpad.errors import ConflictError
 @click.option("--force", is_flag=True, help="Replace whatever is there. History keeps it.")
 @author_option
 @json_option
-@with_pads()
+@with_pads(creates=True)
 def write(
     pads: Scratchpad,
     path: str,
@@ -55,7 +55,7 @@ def write(
 @click.option("--section", metavar="HEADING", help="Add at the end of this section, making it if need be.")
 @author_option
 @json_option
-@with_pads()
+@with_pads(creates=True)
 def append(
     pads: Scratchpad, path: str, text: str | None, section: str | None, author: str | None, as_json: bool
 ) -> None:

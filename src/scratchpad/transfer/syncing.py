@@ -42,10 +42,7 @@ class Synced(NamedTuple):
 def sync(handle: Handle, cloud_dir: str | Path, *, keep: int = 5, dry_run: bool = False) -> Synced:
     checks.at_least(1, keep=keep)
     if not isinstance(handle.store, SqliteStore):
-        raise InvalidInputError(
-            "Sync is for a store in a file. Point each machine at this database server instead, "
-            "or copy it with `scratchpad import URL --db-path FILE`."
-        )
+        raise needs_a_file()
     folder, path = local_path(cloud_dir), handle.store.path.resolve()
     if not str(cloud_dir) or not (folder if folder.exists() else folder.parent).is_dir():
         raise InvalidInputError(
@@ -53,6 +50,13 @@ def sync(handle: Handle, cloud_dir: str | Path, *, keep: int = 5, dry_run: bool 
         )
     with _workbench(path) as bench, rehearsal.stand_in(handle) if dry_run else nullcontext(handle) as target:
         return _Sync(target, _store_id(target, path), folder, bench, dry_run).run(keep)
+
+
+def needs_a_file() -> InvalidInputError:
+    return InvalidInputError(
+        "Sync is for a store in a file. Point each machine at this database server instead, "
+        "or copy it with `scratchpad import URL --db-path FILE`."
+    )
 
 
 @contextmanager

@@ -6,20 +6,22 @@ from importlib.util import find_spec
 
 from scratchpad.errors import NotFoundError, StoreError
 from scratchpad.model import Limits
-from scratchpad.store import urls
+from scratchpad.store import open_store, urls
 from scratchpad.transfer import records
 from scratchpad.transfer.sources import workspace
 
 
 @contextmanager
 def opened(url: str, limits: Limits, destination: str) -> Iterator[records.Source | None]:
-    """None leaves the URL to the stores, which also explain a missing driver or an unknown scheme."""
+    """None if it holds a Scratchpad store."""
     if url.startswith("mongodb") and find_spec("pymongo"):
         with _mongo(url, limits, destination) as found:
             yield found
         return
-    if url.startswith("postgres") and find_spec("psycopg"):
-        _require_postgres_store(url)
+    try:
+        open_store(url, lock_wait_seconds=limits.lock_wait_seconds, read_only=True, create=False).close()
+    except NotFoundError:
+        raise _nothing_in(urls.without_secrets(url)) from None
     yield None
 
 
@@ -46,19 +48,6 @@ def _mongo(url: str, limits: Limits, destination: str) -> Iterator[records.Sourc
         raise StoreError(
             f"{place} cannot be read: {reason_of(error)}. Check the URL and the server."
         ) from None
-
-
-def _require_postgres_store(url: str) -> None:
-    import psycopg
-
-    place = urls.without_secrets(url)
-    try:
-        with psycopg.connect(url, connect_timeout=5) as db:
-            found = db.execute("SELECT to_regclass('scratchpad_pads')").fetchone()
-    except psycopg.Error:
-        return  # Opening the store meets the same failure, and explains it.
-    if not found or not found[0]:
-        raise _nothing_in(place)
 
 
 def _nothing_in(place: str) -> NotFoundError:
