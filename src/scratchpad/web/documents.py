@@ -16,7 +16,7 @@ from scratchpad.errors import NotFoundError, VersionGoneError
 from scratchpad.model import Block, Pad
 from scratchpad.text.lines import split_lines, without_line_end
 from scratchpad.text.times import iso_time
-from scratchpad.web import diffs, markdown, windows
+from scratchpad.web import colouring, diffs, markdown, windows
 from scratchpad.web.visit import Visit, hue, render
 from scratchpad.web.windows import Plans, Window
 
@@ -55,7 +55,7 @@ def _is_raw(visit: Visit, pad: Pad) -> bool:
     if visit.text("view") in ("raw", "rendered"):
         return visit.text("view") == "raw"
     _, dot, suffix = pad.path.rpartition("/")[2].lower().rpartition(".")
-    return bool(dot and not pad.title and suffix not in _MARKDOWN_SUFFIXES and markdown.is_language(suffix))
+    return bool(dot and not pad.title and suffix not in _MARKDOWN_SUFFIXES and colouring.is_language(suffix))
 
 
 def _byline(block: Block) -> str:

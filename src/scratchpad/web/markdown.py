@@ -7,26 +7,20 @@ import re
 import time
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
 from html import escape
 from itertools import dropwhile, islice, takewhile
 from typing import Any
 
 import nh3
-import pygments
 import pyromark
-from pygments.formatters import HtmlFormatter
-from pygments.lexer import Lexer
-from pygments.lexers import get_lexer_by_name
-from pygments.util import ClassNotFound
 
 from scratchpad.text.outline import front_matter_end
 from scratchpad.text.passage import SEPARATOR
+from scratchpad.web.colouring import coloured
 
 MOST_EVENTS = 30_000
 """A few wide table rows can make this many. Such text is shown as it was written."""
 _MOST_DEPTH = 40
-_MOST_COLOURED_LINE_CHARS = 400
 _COLOURING_SECONDS = 1
 
 _OPTIONS = (
@@ -41,7 +35,6 @@ _INLINE = {"Emphasis": "em", "Strong": "strong", "Strikethrough": "del"}
 _BARE_URL = re.compile(r"(https?://[!#-'*-;=?-Z_a-z~]*[\w/#=])", re.ASCII)
 _FOOTNOTE = re.compile(r"\[(\^[\w-]{1,50})\]")
 _FOOTNOTE_DEFINITION = re.compile(rf"^{_FOOTNOTE.pattern}:", re.MULTILINE)
-_FORMATTER: HtmlFormatter[str] = HtmlFormatter(nowrap=True)
 _CLEANER = nh3.Cleaner(
     tags={
         *_INLINE.values(),
@@ -119,31 +112,14 @@ def render(
     return [(line, _CLEANER.clean(html)) for line, html in writer.blocks(found)]
 
 
-@lru_cache(maxsize=256)
-def _lexer(language: str) -> Lexer | None:
-    try:
-        return get_lexer_by_name({"jsonc": "json", "sol": "solidity"}.get(language, language), stripnl=False)
-    except ClassNotFound:
-        return None
-
-
-def is_language(name: str) -> bool:
-    return name in ("yml", "csv", "tsv", "log") or _lexer(name) is not None
-
-
-def _coloured(text: str, language: str, deadline: float) -> str:
-    """Some lexers are slow on text that never closes a string or a comment. Such text goes plain."""
-    if time.monotonic() > deadline or max(map(len, text.split("\n"))) > _MOST_COLOURED_LINE_CHARS:
-        return escape(text)
-    if not language or not (lexer := _lexer(language)):
-        return escape(text)
-    tokens = list(takewhile(lambda _: time.monotonic() < deadline, lexer.get_tokens(text)))
-    return pygments.format(tokens, _FORMATTER) if time.monotonic() < deadline else escape(text)
-
-
 def _linked(text: str) -> str:
     parts = map(escape, _BARE_URL.split(text))
     return "".join(f'<a href="{part}">{part}</a>' if index % 2 else part for index, part in enumerate(parts))
+
+
+def _text_until_end(stream: Iterator[Event]) -> str:
+    """Takes the rest of a block that holds only text, with the event that ends it."""
+    return "".join(text for _, _, text, _ in takewhile(lambda event: event[0] != "End", stream))
 
 
 class _Writer:
@@ -166,8 +142,7 @@ class _Writer:
             elif kind != "Start":
                 html.append(self._leaf(kind, value, line))
             elif name in ("CodeBlock", "HtmlBlock"):
-                text = "".join(iter(lambda: next(stream)[2] or "", ""))
-                html.append(self._byline(line) + self._verbatim(name, value, text))
+                html.append(self._byline(line) + self._verbatim(name, value, _text_until_end(stream)))
             else:
                 start, end = self._tags(name, value, line) if len(self._closers) < _MOST_DEPTH else ("", "")
                 html.append(start)
@@ -245,4 +220,4 @@ class _Writer:
             return "" if text == _BLOCK_MARKER else f'<pre class="literal">{escape(text)}</pre>'
         info = kind["Fenced"] if isinstance(kind, dict) else ""
         language = re.split(r"[\s,{]", info[:40])[0].lower()
-        return f'<pre tabindex="0"><code>{_coloured(text, language, self._deadline)}</code></pre>'
+        return f'<pre tabindex="0"><code>{coloured(text, language, self._deadline)}</code></pre>'
