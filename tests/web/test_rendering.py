@@ -6,7 +6,7 @@ from importlib.resources import files
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from scratchpad.core.pads import sources
@@ -72,6 +72,13 @@ def test_no_text_makes_a_tag_that_runs_or_loads_anything(text):
                 assert not (name == "href" and value.startswith("javascript:"))
 
     Checker().feed(html_of(text))
+
+
+@given(st.lists(st.sampled_from([*PIECES, "<!--\n", "<pre>\n", "-->\n"]), max_size=12).map("".join))
+@example("<!--\none\n\ntwo\n-->\n")
+def test_a_pad_reads_the_same_with_windows_line_ends(text):
+    text = text.replace("\r", "")
+    assert words(html_of(text.replace("\n", "\r\n"))).split() == words(html_of(text)).split()
 
 
 @pytest.mark.parametrize(
@@ -162,6 +169,25 @@ def test_a_diff_has_context_and_marks_the_changed_words(pads):
     ]
     assert rows[2] == ("added", None, 2, "line two here", [(5, 8)])
     assert rows[-2][1:4] == (21, 21, "last")
+
+
+def changed_rows(pads, old, new):
+    pads.write("a.md", old)
+    pads.write("a.md", new, overwrite=True)
+    return [row for row in diffs.compare(pads, "a.md", 1, 2).rows if row.kind != "same"]
+
+
+def test_a_diff_shows_a_change_far_along_a_line(pads):
+    rows = changed_rows(pads, *(f"{'word ' * 1000}{word} {'more ' * 1000}\n" for word in ("old", "new")))
+    assert [row.text[slice(*span)] for row in rows for span in row.marked] == ["old", "new"]
+    assert all(row.text[0] == row.text[-1] == "…" for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "shown"), [("a\r\nb\r\n", "a\r\n\r\nb\r\n", [""]), ("a\n", "a\r\n", ["a", "a␍"])]
+)
+def test_a_diff_shows_a_line_end_only_if_that_is_the_change(pads, old, new, shown):
+    assert [row.text for row in changed_rows(pads, old, new)] == shown
 
 
 def test_every_action_in_the_feed_has_its_words_and_none_is_spare():

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate, islice
+from itertools import accumulate, chain, islice, repeat
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
@@ -10,12 +10,15 @@ from rapidfuzz.distance import Indel
 from scratchpad.core.pads import sources
 from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.model import Hunk
+from scratchpad.text.diff import common_ends
 from scratchpad.text.lines import count_lines, split_lines, without_line_end
 from scratchpad.text.rope import Rope
 
 _ROWS_A_PAGE = 1000
 _CONTEXT_LINES = 3
 _MOST_LINE_CHARS = 2000
+_LEAD_CHARS = 200
+"""A line whose change lies far along it is shown from this much before the change."""
 _ALIKE = 0.5
 _WORD = re.compile(r"\w+|.", re.ASCII | re.DOTALL)
 
@@ -25,10 +28,21 @@ Spans = list[tuple[int, int]]
 class Row(NamedTuple):
     kind: str
     """`same`, `removed`, `added`, or `gap` for lines left out."""
+    old_line: int | None
+    new_line: int | None
+    text: str
+    marked: Spans
+
+
+class _Line(NamedTuple):
+    """A row before its words are compared, which is done only for the page that is shown."""
+
+    kind: str
     old_line: int | None = None
     new_line: int | None = None
     text: str = ""
-    marked: Spans | None = None
+    counterpart: str = ""
+    """The line across from a changed one, if there is one."""
 
 
 class Comparison(NamedTuple):
@@ -44,15 +58,14 @@ def compare(pads: Scratchpad, path: str, old: int | None, new: int, page: int = 
     diff = pads.diff(path, old, new)
     hunks = list(map(_without_ended_line, diff.hunks))
     start = (page - 1) * _ROWS_A_PAGE
-    rows = sources.reading(
-        pads,
-        path,
-        new,
-        lambda source: list(islice(_rows(hunks, source.rope), start, start + _ROWS_A_PAGE + 1)),
+    stop = start + _ROWS_A_PAGE + 1
+    lines = sources.reading(
+        pads, path, new, lambda source: [*islice(_lines(hunks, source.rope), start, stop)]
     )
+    rows = list(map(_row, lines[:_ROWS_A_PAGE]))
     added = sum(count_lines(hunk.added) for hunk in hunks)
     removed = sum(count_lines(hunk.removed) for hunk in hunks)
-    return Comparison(diff.old_version, new, added, removed, rows[:_ROWS_A_PAGE], len(rows) > _ROWS_A_PAGE)
+    return Comparison(diff.old_version, new, added, removed, rows, len(lines) > _ROWS_A_PAGE)
 
 
 def _without_ended_line(hunk: Hunk) -> Hunk:
@@ -63,16 +76,16 @@ def _without_ended_line(hunk: Hunk) -> Hunk:
     return hunk
 
 
-def _rows(hunks: list[Hunk], new: Rope) -> Iterator[Row]:
-    def context(first: int, stop: int, shift: int) -> Iterator[Row]:
+def _lines(hunks: list[Hunk], new: Rope) -> Iterator[_Line]:
+    def context(first: int, stop: int, shift: int) -> Iterator[_Line]:
         text = new.text(new.line_start(first), new.line_start(stop)) if first < stop else ""
         for number, line in enumerate(split_lines(text), first):
-            yield Row("same", number + shift, number, _shown(line))
+            yield _Line("same", number + shift, number, line)
 
     following = 1
     for index, hunk in enumerate(hunks, 1):
         if (first := max(hunk.new_line - _CONTEXT_LINES, following)) > following:
-            yield Row("gap")
+            yield _Line("gap")
         yield from context(first, hunk.new_line, hunk.old_line - hunk.new_line)
         yield from _changed(hunk)
         end = hunk.new_line + count_lines(hunk.added)
@@ -80,27 +93,42 @@ def _rows(hunks: list[Hunk], new: Rope) -> Iterator[Row]:
         yield from context(end, following, hunk.old_line + count_lines(hunk.removed) - end)
 
 
-def _changed(hunk: Hunk) -> Iterator[Row]:
+def _changed(hunk: Hunk) -> Iterator[_Line]:
     removed, added = split_lines(hunk.removed), split_lines(hunk.added)
-    for index, line in enumerate(removed):
-        yield Row("removed", hunk.old_line + index, None, *_against(line, added[index : index + 1]))
-    for index, line in enumerate(added):
-        yield Row("added", None, hunk.new_line + index, *_against(line, removed[index : index + 1]))
+    for number, (line, counterpart) in enumerate(_paired(removed, added), hunk.old_line):
+        yield _Line("removed", number, None, line, counterpart)
+    for number, (line, counterpart) in enumerate(_paired(added, removed), hunk.new_line):
+        yield _Line("added", None, number, line, counterpart)
 
 
-def _shown(line: str) -> str:
-    text = without_line_end(line)
-    return text[:_MOST_LINE_CHARS] + "…" * (len(text) > _MOST_LINE_CHARS)
+def _paired(lines: list[str], others: list[str]) -> Iterator[tuple[str, str]]:
+    return zip(lines, chain(others, repeat("")), strict=False)
 
 
-def _against(line: str, counterpart: list[str]) -> tuple[str, Spans]:
-    """The line as shown, and its words that the line on the other side lacks, if the two are alike."""
-    text = _shown(line)
-    words, others = _WORD.findall(text), _WORD.findall(_shown("".join(counterpart)))
-    if words == others and line.endswith("\r\n"):
-        return text + "␍", [(len(text), len(text) + 1)]
+def _row(line: _Line) -> Row:
+    text, other = without_line_end(line.text), without_line_end(line.counterpart)
+    alike_chars, _ = common_ends(text, other)
+    start = alike_chars - _LEAD_CHARS if alike_chars > _MOST_LINE_CHARS - _LEAD_CHARS else 0
+    shown = _clipped(text, start)
+    if not line.counterpart:
+        marked = []
+    elif text == other and line.text.endswith("\r\n") and not line.counterpart.endswith("\r\n"):
+        shown, marked = shown + "␍", [(len(shown), len(shown) + 1)]
+    else:
+        marked = _own_words(shown, _clipped(other, start))
+    return Row(line.kind, line.old_line, line.new_line, shown, marked)
+
+
+def _clipped(text: str, start: int) -> str:
+    end = start + _MOST_LINE_CHARS
+    return "…" * bool(start) + text[start:end] + "…" * (len(text) > end)
+
+
+def _own_words(text: str, other: str) -> Spans:
+    """The words of `text` that `other` lacks, if the two are alike."""
+    words, others = _WORD.findall(text), _WORD.findall(other)
     if Indel.normalized_similarity(words, others) < _ALIKE:
-        return text, []
+        return []
     offsets = [0, *accumulate(map(len, words))]
     changes = Indel.opcodes(words, others)
-    return text, [(offsets[op.src_start], offsets[op.src_end]) for op in changes if op.tag == "delete"]
+    return [(offsets[op.src_start], offsets[op.src_end]) for op in changes if op.tag == "delete"]
