@@ -16,6 +16,15 @@ class Combined(NamedTuple):
     clashes: int
 
 
+class _Stretch(NamedTuple):
+    """Lines of the base, counted from 0, and each side's changes to them."""
+
+    start: int
+    end: int
+    mine: list[Hunk]
+    theirs: list[Hunk]
+
+
 def for_editing(text: str) -> str:
     return _LINE_END.sub("\n", text.removeprefix(_BOM))
 
@@ -46,40 +55,49 @@ def combine(base: str, mine: str, theirs: str, their_name: str) -> Combined:
     texts = [for_editing(text) for text in (base, mine, theirs)]
     was_open, mine_open, theirs_open = (text[-1:] not in ("", "\n") for text in texts)
     # An append first ends the last line, which is no change to that line.
-    ended = [text.removesuffix("\n") + "\n" if text else "" for text in texts]
-    lines = split_lines(ended[0])
-    hunks = sorted(
-        ((hunk, side) for side in (1, 2) for hunk in diff_lines(ended[0], ended[side])),
-        key=lambda each: (each[0].old_line, bool(each[0].removed), -each[1]),
-    )
-    parts, done, index, clashes = [], 0, 0, 0
-    while index < len(hunks):
-        start, end = _span(hunks[index][0])
-        group = [hunks[index]]
-        while (index := index + 1) < len(hunks) and _span(hunks[index][0])[0] < end:
-            group.append(hunks[index])
-            end = max(end, _span(hunks[index][0])[1])
-        ours, other = (_applied(lines, start, end, [h for h, s in group if s == side]) for side in (1, 2))
-        parts += lines[done:start]
-        if len(group) == 1 or ours == other:
-            parts.append(ours if group[0][1] == 1 else other)
-        else:
-            parts.append(f"<<<<<<< viewer\n{ours}=======\n{other}>>>>>>> {their_name}\n")
+    old, my_text, their_text = (text.removesuffix("\n") + "\n" if text else "" for text in texts)
+    lines = split_lines(old)
+    parts, done, clashes = [], 0, 0
+    for stretch in _stretches(diff_lines(old, my_text), diff_lines(old, their_text)):
+        my_part, their_part = (_applied(lines, stretch, hunks) for hunks in (stretch.mine, stretch.theirs))
+        parts += lines[done : stretch.start]
+        if stretch.mine and stretch.theirs and my_part != their_part:
+            parts.append(f"<<<<<<< viewer\n{my_part}=======\n{their_part}>>>>>>> {their_name}\n")
             clashes += 1
-        done = end
+        else:
+            parts.append(my_part if stretch.mine else their_part)
+        done = stretch.end
     combined = "".join(parts + lines[done:])
     is_open = theirs_open if mine_open == was_open else mine_open
     return Combined(as_saved(theirs, combined.removesuffix("\n") if is_open else combined), clashes)
+
+
+def _stretches(mine: list[Hunk], theirs: list[Hunk]) -> list[_Stretch]:
+    """In order. Where both sides insert, their lines come first."""
+    inserted = {hunk.old_line: hunk.added for hunk in theirs if not hunk.removed}
+    # As when a save is sent again because its answer was lost: these lines are in their text already.
+    mine = [
+        hunk for hunk in mine if hunk.removed or not inserted.get(hunk.old_line, "").startswith(hunk.added)
+    ]
+    sided = [*((hunk, False) for hunk in theirs), *((hunk, True) for hunk in mine)]
+    stretches: list[_Stretch] = []
+    for hunk, is_mine in sorted(sided, key=lambda each: _span(each[0])):
+        start, end = _span(hunk)
+        if not stretches or start >= stretches[-1].end:
+            stretches.append(_Stretch(start, end, [], []))
+        stretches[-1] = last = stretches[-1]._replace(end=max(end, stretches[-1].end))
+        (last.mine if is_mine else last.theirs).append(hunk)
+    return stretches
 
 
 def _span(hunk: Hunk) -> tuple[int, int]:
     return hunk.old_line - 1, hunk.old_line - 1 + count_lines(hunk.removed)
 
 
-def _applied(lines: list[str], start: int, end: int, hunks: list[Hunk]) -> str:
-    parts = []
+def _applied(lines: list[str], stretch: _Stretch, hunks: list[Hunk]) -> str:
+    parts, start = [], stretch.start
     for hunk in hunks:
         first, stop = _span(hunk)
         parts += [*lines[start:first], hunk.added]
         start = stop
-    return "".join(parts + lines[start:end])
+    return "".join(parts + lines[start : stretch.end])
