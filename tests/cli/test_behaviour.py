@@ -147,7 +147,8 @@ def test_output_that_cannot_be_written_is_a_failure(cli, pads):
     pads.write("a.md", "text")
     with Path("/dev/full").open("wb") as full:
         done = subprocess.run([*cli.command, "cat", "a.md"], stdout=full, stderr=subprocess.PIPE, text=True)
-    assert (done.returncode, done.stderr) == (6, "Error: [Errno 28] No space left on device\n")
+    assert done.returncode == 6
+    assert done.stderr == "Error: No space left on device. Fix that, and run this again.\n"
 
 
 @pytest.mark.parametrize("args", [["search", "needle"], ["diff", "a.md"], ["history", "a.md"]])

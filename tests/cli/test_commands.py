@@ -66,6 +66,12 @@ def test_append_takes_list_items_as_text_but_not_misspelt_options(cli, pads):
     assert pads.read("plan.md").text == PLAN.replace("one\n", "one\n- [ ] two\n") + "piped\n"
 
 
+def test_the_bom_of_an_appended_file_stays_out_of_the_pad(cli, pads):
+    pads.write("a.md", "# One\n")
+    cli("append", "a.md", stdin=b"\xef\xbb\xbf# Two\r\n")
+    assert cli("cat", "a.md", "--section", "Two") == "# Two\r\n"
+
+
 def test_cat_prints_parts_and_earlier_versions(cli, pads):
     pads.write("plan.md", PLAN)
     pads.append("plan.md", "more\n")
@@ -89,7 +95,7 @@ def test_ls_lists_a_folder_a_project_or_all(cli, pads):
     assert cli("ls", "auth").split("\t")[:5] == [
         "auth/a b.md",
         "v1",
-        "1 tokens",
+        "1 token",
         "2027-01-15T08:00:00Z",
         "ann",
     ]

@@ -57,9 +57,11 @@ def test_leaving_the_text_alone_changes_nothing(cli, pads, editor):
         ("a\r\nb\r\n", b"a\nb\nc\n", "a\r\nb\r\nc\r\n"),
         ("a\nb\n", b"a\r\nb\r\nc\r\n", "a\nb\nc\n"),
         ("a\r\nb\n", b"a\r\nb\nc\n", "a\r\nb\nc\n"),
+        ("a\n", b"\xef\xbb\xbfa\r\nb\r\n", "a\nb\n"),
+        ("\ufeffa\n", b"a\nb\n", "\ufeffa\nb\n"),
     ],
 )
-def test_line_ends_are_kept(cli, pads, editor, original, saved, stored):
+def test_line_ends_and_a_bom_stay_as_they_were(cli, pads, editor, original, saved, stored):
     pads.write("a.md", original)
     editor(repr(saved))
     cli("edit", "a.md")

@@ -164,6 +164,28 @@ def test_a_damaged_manifest_changes_nothing(store, out):
     assert texts(b) == texts(a)
 
 
+@pytest.mark.parametrize("start", [b"", b"\r\n"])
+def test_a_manifest_of_a_newer_format_is_refused(pads, out, start):
+    put(out, {manifest.NAME: start + b'{"export": {"format": 2}}\n'})
+    with pytest.raises(InvalidInputError, match="Upgrade"):
+        bring(pads, out)
+
+
+def test_a_folder_that_cannot_be_made_is_explained(pads, db_path, out):
+    out.write_text("a file")
+    refusal = command("export", out / "inside", "--db-path", db_path, code=6)
+    assert f"The export to {out / 'inside'} stopped" in refusal and "Errno" not in refusal
+
+
+def test_numbering_many_files_of_one_name_does_not_start_over_for_each(monkeypatch):
+    names, asked = FileNames(lambda _: True), []
+    given_as = names.given_as
+    monkeypatch.setattr(names, "given_as", lambda path: asked.append(path) or given_as(path))
+    paths = [names.take(["p", f"{number:0100}", "a.md"], lambda _: True) for number in range(200)]
+    assert paths == ["p/a.md", *(f"p/a ({number}).md" for number in range(2, 201))]
+    assert len(asked) < 3 * len(paths)
+
+
 _AWKWARD = [
     "a",
     "A",

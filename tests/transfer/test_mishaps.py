@@ -2,6 +2,7 @@
 
 import sqlite3
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -81,6 +82,14 @@ def test_snapshots_taken_under_a_flat_out_writer_hold_every_acknowledged_write(p
     assert before
 
 
+def test_exports_to_one_folder_take_turns(pads, folder, tmp_path):
+    bring(pads, folder)
+    with ThreadPoolExecutor() as threads:
+        runs = [threads.submit(export, pads.handle, tmp_path / "out") for _ in range(2)]
+    assert sorted(run.result().written for run in runs) == [0, 150]
+    assert files_in(tmp_path / "out/default") == files_in(folder)
+
+
 @posix_only
 def test_a_killed_import_can_be_run_again(store, folder, tmp_path):
     killed_at("graft", 120, "import", folder, "--db-path", tmp_path / "a.db", "--project", "default")
@@ -127,6 +136,7 @@ def test_a_full_disk_harms_nothing(store, folder, tmp_path):
     before = files_in(cloud)
     arguments = "sync", "--cloud-dir", cloud, "--keep", 1, "--db-path", path
     assert "disk" in command(*arguments, code=4, preexec_fn=on_a_full_disk)
-    command("export", tmp_path / "out", "--db-path", path, code=6, preexec_fn=on_a_full_disk)
+    refusal = command("export", tmp_path / "out", "--db-path", path, code=6, preexec_fn=on_a_full_disk)
+    assert f"The export to {tmp_path / 'out'} stopped: File too large. Fix that" in refusal
     assert files_in(cloud) == before
     assert is_sound(path) and len(texts(store("a"))) == 152

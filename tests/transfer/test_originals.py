@@ -170,7 +170,7 @@ def test_numbers_in_use_are_not_reused(pads, samples):
         pads.logs.append("@~planner/logs/run", f"ours {number}")
     report = bring(pads, samples / "files.db")
     assert "v2 is v4 here" in notes(report)
-    assert "logs/run: 2 of its entries have new ids" in notes(report)
+    assert "logs/run: Entries with new ids, since theirs were used here: 2." in notes(report)
     after_ours = pads.logs.read("@~planner/logs/run", since=3).items
     assert [entry.text for entry in after_ours] == ["started", '{"event":"priced","buoys":4}', "finished ✅"]
 

@@ -14,7 +14,7 @@ import platformdirs
 
 from scratchpad.cli import merging, output
 from scratchpad.cli.kit import author_option, chosen_store, json_option, with_pads
-from scratchpad.cli.text_input import read_file
+from scratchpad.cli.text_input import BOM, read_file
 from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.errors import ConflictError, NotFoundError, ScratchpadError
 from scratchpad.model import Receipt
@@ -42,7 +42,7 @@ def edit(pads: Scratchpad, path: str, author: str | None, as_json: bool) -> None
     draft = _new_draft(path, original)
     try:
         _run_editor(draft)
-        edited = _keeping_line_ends(original, read_file(draft, pads.caller.limits.pad_bytes))
+        edited = _in_form_of(original, read_file(draft, pads.caller.limits.pad_bytes))
         receipt = None if edited == original else merging.save(pads, path, version, original, edited)
     except BaseException as error:
         if not draft.exists() or _holds(draft, original):
@@ -105,8 +105,9 @@ def _run_editor(draft: Path) -> None:
         )
 
 
-def _keeping_line_ends(original: str, edited: str) -> str:
-    """Some editors save every line with their own kind of line end."""
+def _in_form_of(original: str, edited: str) -> str:
+    """Some editors add or drop a BOM, and save every line with their own kind of line end."""
+    edited = BOM * original.startswith(BOM) + edited.removeprefix(BOM)
     if "\n" not in original:
         return edited
     if original.count("\r\n") == original.count("\n"):

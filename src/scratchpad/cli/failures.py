@@ -19,6 +19,7 @@ from scratchpad.errors import (
     ScratchpadError,
     StoreError,
 )
+from scratchpad.transfer.disk import cause_of
 
 
 class ExitCode(IntEnum):
@@ -76,20 +77,24 @@ def reported(ctx: click.Context) -> Iterator[None]:
         _report(ctx, "usage", error.format_message())
         ctx.exit(ExitCode.USAGE)
     except ScratchpadError as error:
-        message = "\n".join([_naming_options(ctx, str(error)), *getattr(error, "__notes__", [])])
+        message = _with_notes(_naming_options(ctx, str(error)), error)
         details = {"current_version": error.current_version} if isinstance(error, ConflictError) else {}
         _report(ctx, error.code, message, **details)
         codes = (code for kind, code in _EXIT_CODES.items() if isinstance(error, kind))
         ctx.exit(next(codes, ExitCode.OTHER))
     except OSError as error:
         _discard_stdout()
-        _report(ctx, "system", "\n".join([str(error), *getattr(error, "__notes__", [])]))
+        _report(ctx, "system", _with_notes(f"{cause_of(error)}. Fix that, and run this again.", error))
         ctx.exit(ExitCode.OTHER)
     except (click.ClickException, click.exceptions.Exit):
         raise
     except Exception as error:  # Python's own exit code would read as "no match".
         sys.excepthook(type(error), error, error.__traceback__)
         ctx.exit(ExitCode.OTHER)
+
+
+def _with_notes(message: str, error: Exception) -> str:
+    return "\n".join([message, *getattr(error, "__notes__", [])])
 
 
 def _discard_stdout() -> None:

@@ -11,10 +11,11 @@ from scratchpad.cli.kit import (
     store_options,
     with_pads,
 )
-from scratchpad.cli.text_input import read_stdin
+from scratchpad.cli.text_input import text_to_add
 from scratchpad.core.logs import Log
 from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.errors import NotFoundError
+from scratchpad.text.wording import counted
 
 
 @click.group()
@@ -44,7 +45,13 @@ def ls(pads: Scratchpad, prefix: str, all_projects: bool, as_json: bool) -> None
         out.json(found)
     elif found:
         rows = (
-            (log.path, _entries(log), f"{log.size_bytes} bytes", out.time(log.updated_ms), log.author or "")
+            (
+                log.path,
+                output.entry_count(log.entries),
+                counted(log.size_bytes, "byte"),
+                out.time(log.updated_ms),
+                log.author or "",
+            )
             for log in found
         )
         out.table(rows, [{"bold": True}, {"fg": "yellow"}, {}, {"dim": True}, {"fg": "cyan"}])
@@ -82,7 +89,7 @@ def cat(pads: Scratchpad, path: str, since: int, tail: int | None, as_json: bool
 @with_pads(creates=True)
 def append(pads: Scratchpad, path: str, text: str | None, author: str | None, as_json: bool) -> None:
     """Add TEXT, or stdin, to the log PATH as one entry. A missing log is created."""
-    entry = read_stdin(pads.caller.limits.pad_bytes) if text is None or text == "-" else text
+    entry = text_to_add(text, pads.caller.limits.pad_bytes)
     changed = pads.as_author(author).logs.append(path, entry)
     _report(changed, f"entry {changed.last_entry}", as_json)
 
@@ -95,7 +102,7 @@ def append(pads: Scratchpad, path: str, text: str | None, author: str | None, as
 def rm(pads: Scratchpad, path: str, author: str | None, as_json: bool) -> None:
     """Delete the log PATH. `scratchpad log restore` brings it back for as long as history is kept."""
     changed = pads.as_author(author).logs.delete(path)
-    _report(changed, f"{_entries(changed)} (deleted)", as_json)
+    _report(changed, f"{output.entry_count(changed.entries)} (deleted)", as_json)
 
 
 @log.command()
@@ -106,11 +113,7 @@ def rm(pads: Scratchpad, path: str, author: str | None, as_json: bool) -> None:
 def restore(pads: Scratchpad, path: str, author: str | None, as_json: bool) -> None:
     """Bring back the log that was last deleted at PATH, ahead of any entries added since."""
     changed = pads.as_author(author).logs.restore(path)
-    _report(changed, f"{_entries(changed)} (restored)", as_json)
-
-
-def _entries(log: Log) -> str:
-    return f"{log.entries} {'entry' if log.entries == 1 else 'entries'}"
+    _report(changed, f"{output.entry_count(changed.entries)} (restored)", as_json)
 
 
 def _report(changed: Log, outcome: str, as_json: bool) -> None:

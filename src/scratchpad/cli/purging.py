@@ -80,7 +80,7 @@ def _confirm(found: AtPath | OfUser, yes: bool) -> None:
 
 
 def _described(found: AtPath | OfUser) -> str:
-    entries = f"{found.log_entries} log {'entry' if found.log_entries == 1 else 'entries'}"
+    entries = output.entry_count(found.log_entries, "log ")
     pads = counted(found.pads, "pad")
     if isinstance(found, OfUser):
         return f"the user {found.user} ({pads}, {entries}, {counted(found.keys, 'key')})"

@@ -9,6 +9,7 @@ from scratchpad.cli.kit import Version, all_projects_option, json_option, with_p
 from scratchpad.core import checks
 from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.errors import NotFoundError
+from scratchpad.text.wording import counted
 
 
 def _line_range(
@@ -86,7 +87,7 @@ def ls(pads: Scratchpad, path: str, all_projects: bool, as_json: bool) -> None:
             (
                 pad.path,
                 f"v{pad.version}",
-                f"{pad.tokens} tokens",
+                counted(pad.tokens, "token"),
                 out.time(pad.updated_ms),
                 pad.author or "",
                 f"claimed by {pad.claim.holder}" if pad.claim else "",

@@ -1,4 +1,4 @@
-"""Text from a file or stdin, exactly as its UTF-8 bytes have it."""
+"""Text from a file or stdin."""
 
 import sys
 from pathlib import Path
@@ -6,6 +6,9 @@ from typing import BinaryIO
 
 from scratchpad.cli import output
 from scratchpad.errors import InvalidInputError, LimitError
+from scratchpad.transfer.disk import decoded
+
+BOM = "\ufeff"
 
 
 def read_file(path: Path, most_bytes: int) -> str:
@@ -23,18 +26,15 @@ def read_stdin(most_bytes: int) -> str:
     return _read(sys.stdin.buffer, "The input", most_bytes)
 
 
+def text_to_add(argument: str | None, most_bytes: int) -> str:
+    """The argument, or else stdin without its BOM, which in the middle of a pad would hide a heading."""
+    return read_stdin(most_bytes).removeprefix(BOM) if argument is None or argument == "-" else argument
+
+
 def _read(stream: BinaryIO, name: str, most_bytes: int) -> str:
     data = stream.read(most_bytes + 1)
     if len(data) > most_bytes:
         raise LimitError(
             f"{name} is larger than {most_bytes:,} bytes, the limit for a pad. Put the text in several pads."
         )
-    if b"\0" in data:
-        raise InvalidInputError(f"{name} holds NUL bytes, as UTF-16 and binary files do. Save it as UTF-8.")
-    try:
-        return data.decode()
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InvalidInputError(
-            f"{name} is not UTF-8: line {line} holds the byte 0x{data[error.start]:02X}. Save it as UTF-8."
-        ) from None
+    return decoded(data, name)

@@ -6,7 +6,7 @@ import click
 
 from scratchpad.cli.kit import FreeTextCommand, author_option, if_version_option, json_option, with_pads
 from scratchpad.cli.output import print_receipt
-from scratchpad.cli.text_input import read_file, read_stdin
+from scratchpad.cli.text_input import read_file, read_stdin, text_to_add
 from scratchpad.core import checks
 from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.errors import ConflictError
@@ -67,5 +67,5 @@ def append(
       scratchpad append auth/plan.md "- [ ] Rotate the keys" --section Tasks
       pytest 2>&1 | scratchpad append auth/test-runs.txt --author ci
     """
-    content = read_stdin(pads.caller.limits.pad_bytes) if text is None or text == "-" else text
+    content = text_to_add(text, pads.caller.limits.pad_bytes)
     print_receipt(pads.append(path, content, section=section, author=author), as_json)

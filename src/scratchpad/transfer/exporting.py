@@ -14,11 +14,11 @@ from scratchpad.core.handle import Handle
 from scratchpad.core.paths import Address
 from scratchpad.core.session import Session
 from scratchpad.core.upkeep import tombstones
-from scratchpad.errors import ConflictError, InvalidInputError, StoreError
+from scratchpad.errors import ConflictError, InvalidInputError, ScratchpadError, StoreError
 from scratchpad.model import OWNER
 from scratchpad.store import drafts
-from scratchpad.transfer import heads, lineage, manifest, records
-from scratchpad.transfer.file_names import FileNames, local_path
+from scratchpad.transfer import disk, heads, lineage, manifest, records
+from scratchpad.transfer.file_names import FileNames, file_in
 from scratchpad.transfer.lineage import Thing
 from scratchpad.transfer.merge import places
 from scratchpad.transfer.report import Note
@@ -40,11 +40,18 @@ class Exported(NamedTuple):
 
 
 def export(handle: Handle, folder: str | Path, advance: Callable[[], None] = lambda: None) -> Exported:
-    root = local_path(folder)
-    if not str(folder) or (root.exists() and not root.is_dir()):
-        raise InvalidInputError(f"{folder} is not a folder. Name a folder, or one that can be made.")
-    root.mkdir(0o700, parents=True, exist_ok=True)
-    return _Export(handle, root, advance).run()
+    root = disk.local_path(folder)
+    try:
+        if not str(folder) or (root.exists() and not root.is_dir()):
+            raise InvalidInputError(f"{folder} is not a folder. Name a folder, or one that can be made.")
+        root.mkdir(0o700, parents=True, exist_ok=True)
+        with disk.locked(root / f"{manifest.NAME}.lock", f"export to {root}"):
+            return _Export(handle, root, advance).run()
+    except OSError as error:
+        raise ScratchpadError(
+            f"The export to {root} stopped: {disk.cause_of(error)}. "
+            "Fix that and export again, or name another folder."
+        ) from error
 
 
 class _Export:
@@ -164,7 +171,7 @@ class _Export:
         return (owner, written) == (pad.id, found)
 
     def _digest(self, name: str) -> str | None:
-        path = manifest.file_in(self._root, name)
+        path = file_in(self._root, name)
         if not path or not os.path.lexists(path) or not path.is_file():
             return None
         with path.open("rb") as file:

@@ -3,11 +3,12 @@
 import os
 import posixpath
 import re
-from collections.abc import Callable, Iterator, Sequence
+import unicodedata
+from collections.abc import Callable, Sequence
 from itertools import count
 from pathlib import Path
 
-from scratchpad.transfer.manifest import NAME, file_key
+from scratchpad.transfer.manifest import NAME
 
 _MOST_NAME_BYTES = 120
 _MOST_FOLDER_CHARS = 100
@@ -23,9 +24,15 @@ _RESERVED = re.compile(
 )
 
 
-def local_path(typed: str | Path) -> Path:
-    # Unlike Path's, this `expanduser` takes a `~name` that is no user, such as an agent's folder, as a name.
-    return Path(os.path.expanduser(typed)).resolve()  # noqa: PTH111
+def file_key(name: str) -> str:
+    """Equal for two names that Windows or macOS could take for one."""
+    return unicodedata.normalize("NFD", unicodedata.normalize("NFD", name).upper().casefold())
+
+
+def file_in(root: Path, name: str) -> Path | None:
+    """None if the name, or a link on the way, leads anywhere else. `root` is resolved."""
+    path = root / name
+    return path if Path(os.path.realpath(path)) == path and path.is_relative_to(root) else None
 
 
 class FileNames:
@@ -35,6 +42,8 @@ class FileNames:
         self._fits_folder = fits_folder
         self._folders: dict[tuple[str, str], str] = {}
         self._taken: dict[str, str] = {}
+        self._first_numbers: dict[str, int] = {}
+        """Where to start numbering a name, since a folder too deep to keep can pour thousands into one."""
 
     def given_as(self, path: str) -> str | None:
         """The spelling in which this path has been given out, if it has."""
@@ -51,16 +60,20 @@ class FileNames:
         return self._free(folder, segments[-1], fits)
 
     def _free(self, folder: str, segment: str, fits: Callable[[str], bool]) -> str:
-        path = next(p for name in _names(segment) if not self.given_as(p := folder + name) and fits(p))
+        wanted = folder + segment
+        paths = ((n, folder + _name(segment, n)) for n in count(self._first_numbers.get(wanted, 1)))
+        free = ((number, path) for number, path in paths if not self.given_as(path))
+        self._first_numbers[wanted], path = next(free)
+        while not fits(path):
+            _, path = next(free)
         self._taken[file_key(path)] = path
         return path
 
 
-def _names(segment: str) -> Iterator[str]:
+def _name(segment: str, number: int) -> str:
     stem, suffix = posixpath.splitext(segment)
     if len(suffix.encode()) > _MOST_SUFFIX_BYTES:
         stem, suffix = segment, ""
     stem = stem.encode()[: _MOST_NAME_BYTES - len(suffix.encode())].decode(errors="ignore")
-    for number in count(1):
-        name = _UNFIT.sub("_", f"{stem} ({number}){suffix}" if number > 1 else stem + suffix)
-        yield "_" + name if _RESERVED.match(name) else name
+    name = _UNFIT.sub("_", f"{stem} ({number}){suffix}" if number > 1 else stem + suffix)
+    return "_" + name if _RESERVED.match(name) else name

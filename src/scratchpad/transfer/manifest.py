@@ -1,8 +1,6 @@
 """An export's manifest: a line of JSON for each record, holding all but the pads' texts."""
 
 import json
-import os
-import unicodedata
 from collections.abc import Iterator
 from functools import cache
 from itertools import takewhile
@@ -83,8 +81,9 @@ def read(root: Path, offset: int = 0) -> Iterator[tuple[Line, int]]:
     path = root / NAME
     with path.open("rb") as file:
         file.seek(offset)
+        needs_header = not offset
         for number, data in enumerate(file, 1):
-            is_first, offset = not offset, offset + len(data)
+            offset += len(data)
             if not data.strip():
                 continue
             try:
@@ -96,10 +95,11 @@ def read(root: Path, offset: int = 0) -> Iterator[tuple[Line, int]]:
                     f"Line {number} of {path} is damaged. Restore that file, or move it away "
                     "to have the folder taken as plain files."
                 ) from None
-            if is_first and line != Header():
+            if needs_header and line != Header():
                 raise InvalidInputError(
                     f"{path} is not in a format that this release knows. Upgrade Scratchpad."
                 )
+            needs_header = False
             yield line, offset
 
 
@@ -120,17 +120,6 @@ def _check(value: object) -> None:
 def entries(root: Path, offset: int) -> Iterator[Entry]:
     lines = takewhile(lambda line: isinstance(line, Entry), (line for line, _ in read(root, offset)))
     return (line for line in lines if isinstance(line, Entry))
-
-
-def file_in(root: Path, name: str) -> Path | None:
-    """None if the name, or a link on the way, leads anywhere else. `root` is resolved."""
-    path = root / name
-    return path if Path(os.path.realpath(path)) == path and path.is_relative_to(root) else None
-
-
-def file_key(name: str) -> str:
-    """Equal for two names that Windows or macOS could take for one."""
-    return unicodedata.normalize("NFD", unicodedata.normalize("NFD", name).upper().casefold())
 
 
 @cache

@@ -13,14 +13,13 @@ from scratchpad.core import checks
 from scratchpad.core.handle import Handle
 from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.core.session import TENANT, Session
-from scratchpad.errors import InvalidInputError, StoreBusyError, StoreError
+from scratchpad.errors import InvalidInputError, StoreError
 from scratchpad.model import DEFAULT_PROJECT
 from scratchpad.store.contract import SERVER
 from scratchpad.store.sqlite import SqliteStore, snapshot
 from scratchpad.store.tables import CALLS, KEYS, MEMOS, PROJECT_KEYS, PURGED, MemoRow, PadRow
-from scratchpad.transfer import cloud, lineage, records, rehearsal
+from scratchpad.transfer import cloud, disk, lineage, records, rehearsal
 from scratchpad.transfer.cloud import Snapshot
-from scratchpad.transfer.file_names import local_path
 from scratchpad.transfer.merge import merge
 from scratchpad.transfer.merge.projects import is_portable
 from scratchpad.transfer.merge.turn import LEARNT
@@ -28,7 +27,6 @@ from scratchpad.transfer.report import Note, Report
 from scratchpad.transfer.sources import store
 
 _HEADS_AT_ONCE = 500
-_LOCK_WAIT_SECONDS = 600
 
 
 class Synced(NamedTuple):
@@ -43,7 +41,7 @@ def sync(handle: Handle, cloud_dir: str | Path, *, keep: int = 5, dry_run: bool 
     checks.at_least(1, keep=keep)
     if not isinstance(handle.store, SqliteStore):
         raise needs_a_file()
-    folder, path = local_path(cloud_dir), handle.store.path.resolve()
+    folder, path = disk.local_path(cloud_dir), handle.store.path.resolve()
     if not str(cloud_dir) or not (folder if folder.exists() else folder.parent).is_dir():
         raise InvalidInputError(
             f"There is no folder {cloud_dir}, nor one to make it in. Is its drive mounted?"
@@ -62,13 +60,7 @@ def needs_a_file() -> InvalidInputError:
 @contextmanager
 def _workbench(path: Path) -> Iterator[Path]:
     """A private folder for one sync at a time, where a copy is made safe before it is shared."""
-    import filelock
-
-    try:
-        lock = filelock.FileLock(f"{path}.sync.lock", mode=0o600).acquire(_LOCK_WAIT_SECONDS)
-    except filelock.Timeout:
-        raise StoreBusyError(f"Another sync of {path} is still running. Retry when it has ended.") from None
-    with lock:
+    with disk.locked(Path(f"{path}.sync.lock"), f"sync of {path}"):
         bench = Path(f"{path}.sync")
         shutil.rmtree(bench, ignore_errors=True)  # A killed run may have left one.
         bench.mkdir(0o700)
@@ -129,7 +121,8 @@ class _Sync:
                 raise StoreError("It is not all here yet, or was changed.")
             theirs = Scratchpad.open(copy, project=DEFAULT_PROJECT, read_only=True)
         except (OSError, StoreError) as error:
-            self._result.unusable.append(Note(name, str(error).replace(str(copy), name)))
+            cause = f"{disk.cause_of(error)}." if isinstance(error, OSError) else str(error)
+            self._result.unusable.append(Note(name, cause.replace(str(copy), name)))
             return False
         with theirs:
             self._result.report.add(

@@ -7,10 +7,9 @@ from typing import Any
 
 from scratchpad.cli.clients import jsonc, toml
 from scratchpad.cli.clients.jsonc import Keys
+from scratchpad.cli.text_input import BOM
 from scratchpad.errors import ConflictError, ForbiddenError, InvalidInputError
 from scratchpad.store import drafts
-
-_BOM = "\ufeff"
 
 
 class ConfigFile:
@@ -21,9 +20,9 @@ class ConfigFile:
         self._on_disk = b"" if blank else self._read()
         try:
             text = self._on_disk.decode()
-            self._bom = _BOM if text.startswith(_BOM) else ""
+            self._bom = BOM if text.startswith(BOM) else ""
             self._newline = "\r\n" if text.count("\r\n") == text.count("\n") > 0 else "\n"
-            self.text = self._unchanged = text.removeprefix(_BOM).replace(self._newline, "\n")
+            self.text = self._unchanged = text.removeprefix(BOM).replace(self._newline, "\n")
             self._values = self._syntax.loads(self.text)
         except UnicodeDecodeError:
             raise self._unusable("it is not saved as UTF-8") from None
@@ -98,6 +97,8 @@ class ConfigFile:
             return self.path.read_bytes()
         except FileNotFoundError:
             return b""
+        except OSError as error:
+            raise self._unusable(f"it cannot be read ({error.strerror})") from None
 
     def _become(self, text: str) -> None:
         try:

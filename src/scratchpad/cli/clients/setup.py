@@ -53,7 +53,10 @@ def install(name: str, choices: Choices, *, force: bool = False) -> list[str]:
                 "Rename it, or replace it with --force."
             )
         config.remove(place)
+    # These refuse a value of the wrong kind.
     config.get([*place, "env"], dict)
+    if client.forwarding_key:
+        config.get([*place, client.forwarding_key], list)
     entry, advice = entries.build(client, choices, config.get(place) or {})
     config.update(place, entry)
     # Both files are checked before either is written.
@@ -159,9 +162,10 @@ def _status(name: str, client: Client) -> Status:
     try:
         entry = ConfigFile(path).get(_place(client))
         events = hooks.present(ConfigFile(client.hooks_path())) if client.hooks_path else []
-    except (ScratchpadError, OSError) as error:
+    except ScratchpadError as error:
         return Status(name, path, False, [], str(error))
     if not entries.is_ours(entry):
-        return Status(name, path, False, events, entry and f"Another server is named {SERVER_NAME}.")
+        problem = None if entry is None else f"Another server is named {SERVER_NAME}."
+        return Status(name, path, False, events, problem)
     gone = f"Its command {entry.get('command')} is gone. Run `scratchpad install {name}`."
     return Status(name, path, True, events, None if shutil.which(str(entry.get("command"))) else gone)

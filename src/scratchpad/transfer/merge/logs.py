@@ -69,7 +69,7 @@ class LogMerge:
         renumbered = sum(self._in_turn(partial(self._extend, batch)) for batch in self._missing(held))
         if renumbered and origin:
             self._report.note(
-                self._shown, f"{renumbered:,} of its entries have new ids: theirs were used here."
+                self._shown, f"Entries with new ids, since theirs were used here: {renumbered:,}."
             )
 
     def _missing(self, held: Counter[int]) -> Iterator[list[Entry]]:
@@ -120,7 +120,7 @@ class LogMerge:
         turn.report.count("entry", "added", len(entries))
         turn.report.count("entry", "skipped", purged := len(batch) - len(entries))
         if purged and not turn.is_sync:
-            turn.note(self._address, f"Skipped: {purged:,} of its entries were purged from this store.")
+            turn.note(self._address, f"Skipped: {purged:,} of its entries, which this store has purged.")
         return renumbered
 
     def _finish(self, head: Head, theirs: Head, turn: Turn) -> int:

@@ -15,7 +15,7 @@ from scratchpad.model import DEFAULT_PROJECT
 from scratchpad.store import urls
 from scratchpad.store.sqlite import schema, snapshot
 from scratchpad.transfer import manifest, records
-from scratchpad.transfer.file_names import local_path
+from scratchpad.transfer.disk import local_path
 from scratchpad.transfer.sources import export, files, focus, folder, servers, store, workflows
 
 

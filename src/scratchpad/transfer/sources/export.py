@@ -12,6 +12,7 @@ from scratchpad.model import OWNER, Limits
 from scratchpad.text.lines import count_lines
 from scratchpad.text.passage import Passage
 from scratchpad.transfer import lineage, manifest, records
+from scratchpad.transfer.file_names import file_in, file_key
 from scratchpad.transfer.sources import folder
 
 
@@ -31,7 +32,7 @@ def _records(root: Path, limits: Limits) -> Iterator[records.Record]:
         match line:
             case manifest.PadLine():
                 if line.file:
-                    listed[manifest.file_key(line.file)] = line.file
+                    listed[file_key(line.file)] = line.file
                     if tenant == OWNER:
                         projects[line.file.partition("/")[0]] = line.address.project
                 yield _pad(root, line, limits)
@@ -60,7 +61,7 @@ def _records(root: Path, limits: Limits) -> Iterator[records.Record]:
 
 def _is_listed(root: Path, name: str, listed: dict[str, str]) -> bool:
     """Two spellings are one file on some disks, and two on others."""
-    spelling = listed.get(manifest.file_key(name))
+    spelling = listed.get(file_key(name))
     try:
         return spelling is not None and (spelling == name or (root / spelling).samefile(root / name))
     except OSError:
@@ -83,7 +84,7 @@ def _pad(root: Path, line: manifest.PadLine, limits: Limits) -> records.Pad | re
     if line.file is None:
         return pad
     try:
-        if not (path := manifest.file_in(root, line.file)):
+        if not (path := file_in(root, line.file)):
             raise InvalidInputError("It lies outside the folder.")
         if not os.path.lexists(path):
             raise InvalidInputError("It is in the manifest, but the file is gone.")

@@ -9,7 +9,7 @@ from scratchpad.core.paths import Address
 from scratchpad.errors import InvalidInputError
 from scratchpad.model import Limits
 from scratchpad.store.sqlite import snapshot
-from scratchpad.transfer import records
+from scratchpad.transfer import disk, records
 
 
 def source(folder: Path, project: str, limits: Limits) -> records.Source:
@@ -64,12 +64,4 @@ def read(path: Path, limits: Limits) -> tuple[str, int]:
         raise InvalidInputError(f"It cannot be read: {error.strerror}.") from None
     if data.startswith(snapshot.HEADER):
         raise InvalidInputError("It is a database. Import it by its own path.")
-    if b"\0" in data:
-        raise InvalidInputError("It holds NUL bytes, as UTF-16 and binary files do. Save it as UTF-8.")
-    try:
-        return data.decode(), max(state.st_mtime_ns // 1_000_000, 0)
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InvalidInputError(
-            f"It is not UTF-8: line {line} holds the byte 0x{data[error.start]:02X}. Save it as UTF-8."
-        ) from None
+    return disk.decoded(data, "It"), max(state.st_mtime_ns // 1_000_000, 0)

@@ -50,7 +50,7 @@ def _records(db: "Database[Document]", limits: Limits) -> Iterator[records.Recor
             if file.get("type") != "folder":  # A folder is only the start of its files' paths.
                 yield _pad(file, space.row)
     if (left := db.files.count_documents({}) - files_seen) > 0:
-        yield records.Remark("files", f"{left:,} belong to no workspace that came in, and were left out.")
+        yield records.Remark("files", f"Left out, as belonging to no workspace that came in: {left:,}.")
 
 
 def _space(found: Document, latest_first: Iterator[Document]) -> records.Space:
