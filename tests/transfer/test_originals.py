@@ -236,7 +236,8 @@ def test_a_store_made_beside_the_old_collections_supersedes_them(pads, store, py
     from pymongo import MongoClient
 
     with MongoClient(url) as client:
-        client.get_default_database().workspaces.insert_one({"user_id": "ana", "task": "Plan"})
+        workspace = {"user_id": "ana", "task": "Plan", "progress": {"total": float("nan")}}
+        client.get_default_database().workspaces.insert_one(workspace)
     beside = store(url)
     beside.write("own.md", "text")
     assert results(bring(beside, url), "space") == {"added": 1}

@@ -86,9 +86,8 @@ def test_keys_come_only_when_asked_for(store, tmp_path):
 def test_a_dry_run_or_a_refusal_makes_no_store_in_any_database(location, backend, tmp_path):
     (tmp_path / "a.md").write_text("text")
     assert "pads: 1 (1 added)" in command("import", "a.md", "--dry-run", "--db-path", location)
-    command(
-        "sync", "--cloud-dir", "cloud", "--dry-run", "--db-path", location, code=2 * (backend != "sqlite")
-    )
+    sync_code = 0 if backend == "sqlite" else 2
+    command("sync", "--cloud-dir", "cloud", "--dry-run", "--db-path", location, code=sync_code)
     command("import", location, "--db-path", "other.db", code=1)
     assert "There is no store" in command("ls", "--db-path", location, code=4)
 
@@ -129,6 +128,14 @@ def test_an_import_never_takes_a_path_from_a_pad(store, tmp_path):
     report = bring(b, tmp_path / "a.db")
     assert b.read("plan.md").text == "ours"
     assert b.by_id(theirs.id).path in notes(report)
+
+
+def test_a_note_names_the_user_that_it_is_about(store, tmp_path):
+    a, b = store("a"), store("b")
+    Keys(a.handle).add("zoe")
+    for pads, text in (a, "theirs"), (b, "ours"):
+        pads.view(tenant="zoe").logs.append("run", text)
+    assert [note.name for note in bring(b, tmp_path / "a.db").notes] == ["run (user zoe)", "keys"]
 
 
 def test_a_walk_crosses_batches_inside_one_key_part(pads):

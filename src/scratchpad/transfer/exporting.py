@@ -24,7 +24,6 @@ from scratchpad.transfer.merge import places
 from scratchpad.transfer.report import Note
 from scratchpad.transfer.sources import store
 
-_HEADS_AT_ONCE = 500
 _MODE = 0o666
 """Ordinary files. It is a folder made for them that keeps others out."""
 
@@ -126,7 +125,7 @@ class _Export:
                     shown.append((Thing(record.row.id, heads.SPACE), record.head))
                 case records.Tenant() | records.Project() | records.Operations() | records.Purged():
                     yield record
-            if len(shown) >= _HEADS_AT_ONCE:
+            if len(shown) >= lineage.HEADS_AT_ONCE:
                 self._remember(handle, shown)
         self._remember(handle, shown)
 
@@ -147,7 +146,8 @@ class _Export:
                 self._write(name, pad.passage.text)
             self._counts["pads"] += 1
             self._advance()
-        author, updated_ms = pad.steps[-1][3:5] if pad.steps else (None, pad.text.at_ms)
+        last = pad.steps[-1] if pad.steps else None
+        author, updated_ms = (last.author, last.at_ms) if last else (None, pad.text.at_ms)
         marks = list(pad.passage.marks) if pad.passage else []
         described = pad.id, pad.address, pad.title, pad.version, author, pad.created_ms, updated_ms
         return manifest.PadLine(name, *described, marks, pad.space_id, pad.summary, pad.text, pad.place)

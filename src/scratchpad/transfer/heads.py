@@ -33,8 +33,14 @@ def place_head(session: Session, row: PadRow) -> Head:
     return lineage.current(session, Thing(row.id, PLACE), digest, lambda: digest, row.updated_ms)
 
 
+def progress_of(row: WorkspaceRow) -> tuple[str | int | None, ...]:
+    """What counts as a change to a workspace. Its times and counters move with every read."""
+    steps = row.current_step, row.total_steps
+    return row.task, row.conversation, row.complete, *steps, row.working_on, row.summary
+
+
 def space_digest(row: SpaceRow, workspace: WorkspaceRow | None) -> str:
-    progress = workspace[1:8] if workspace else ()
+    progress = progress_of(workspace) if workspace else ()
     return digest_of(row.project, row.name, row.title, row.description, row.scope, row.active, *progress)
 
 

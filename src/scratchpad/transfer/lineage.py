@@ -17,6 +17,9 @@ from typing import NamedTuple
 from scratchpad.core.session import Session
 from scratchpad.store.tables import HEADS, HeadRow
 
+HEADS_AT_ONCE = 500
+"""How many to `remember` in one transaction, while other writers wait."""
+
 
 class Thing(NamedTuple):
     """What has a lineage. A pad's text and its place are apart, so that a move and an edit both hold."""

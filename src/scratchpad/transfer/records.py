@@ -105,6 +105,11 @@ def derived_id(*parts: str | int) -> str:
     return str(uuid.UUID(lineage.digest_of(*parts), version=5))
 
 
+def simplest(path: str) -> str:
+    """Without `.` segments and spare slashes. Any other flaw is left for the merge to name."""
+    return "/".join(segment for segment in path.split("/") if segment not in ("", "."))
+
+
 def plain_pad(
     pad_id: str,
     address: Address,

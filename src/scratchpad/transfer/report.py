@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Literal, NamedTuple, get_args
 
+from scratchpad.model import OWNER
 from scratchpad.transfer.records import Kind
 
 Result = Literal["added", "updated", "unchanged", "conflict", "skipped"]
@@ -27,9 +28,11 @@ class Report:
     def note(self, name: str, text: str) -> None:
         self.notes.append(Note(name, text))
 
-    def add(self, other: "Report") -> None:
+    def add(self, other: "Report", tenant: str = OWNER) -> None:
+        """`tenant` is whose things the other's notes are about."""
+        whose = "" if tenant == OWNER else f" (user {tenant})"
         self.counts.update(other.counts)
-        self.notes += other.notes
+        self.notes += [Note(name + whose, text) for name, text in other.notes]
 
     def table(self) -> dict[Kind, dict[Result, int]]:
         kinds = [kind for kind in get_args(Kind) if any(self.counts[kind, result] for result in RESULTS)]

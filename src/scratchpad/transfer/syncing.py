@@ -11,10 +11,8 @@ from typing import NamedTuple
 
 from scratchpad.core import checks
 from scratchpad.core.handle import Handle
-from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.core.session import TENANT, Session
 from scratchpad.errors import InvalidInputError, StoreError
-from scratchpad.model import DEFAULT_PROJECT
 from scratchpad.store.contract import SERVER
 from scratchpad.store.sqlite import SqliteStore, snapshot
 from scratchpad.store.tables import CALLS, KEYS, MEMOS, PROJECT_KEYS, PURGED, MemoRow, PadRow
@@ -25,8 +23,6 @@ from scratchpad.transfer.merge.projects import is_portable
 from scratchpad.transfer.merge.turn import LEARNT
 from scratchpad.transfer.report import Note, Report
 from scratchpad.transfer.sources import store
-
-_HEADS_AT_ONCE = 500
 
 
 class Synced(NamedTuple):
@@ -99,7 +95,9 @@ class _Sync:
         stores = cloud.snapshots(self._folder)
         # This store's own too: if it was restored from a backup, they hold what it has lost.
         for snapshots in stores.values():
-            any(map(self._take, snapshots))
+            for found in snapshots:
+                if self._take(found):
+                    break
         own = stores.get(self._id, [])
         published = (
             None if own and self._is_up_to_date(own[0]) else self._publish(own[0].number + 1 if own else 1)
@@ -119,7 +117,7 @@ class _Sync:
             shutil.copyfile(found.path, copy)
             if not found.is_whole(copy):
                 raise StoreError("It is not all here yet, or was changed.")
-            theirs = Scratchpad.open(copy, project=DEFAULT_PROJECT, read_only=True)
+            theirs = store.open_to_read(copy)
         except (OSError, StoreError) as error:
             cause = f"{disk.cause_of(error)}." if isinstance(error, OSError) else str(error)
             self._result.unusable.append(Note(name, cause.replace(str(copy), name)))
@@ -139,10 +137,8 @@ class _Sync:
             yield from store.TenantReader(store.of_tenant(theirs, tenant)).records(wants=wants)
 
     def _is_up_to_date(self, newest: Snapshot) -> bool:
-        if (
-            _memo(self._handle, self._memo_name("left", self._id))
-            == f"{newest.path.name} {_fingerprint(self._handle)}"
-        ):
+        left = _memo(self._handle, self._memo_name("left", self._id))
+        if left == f"{newest.path.name} {_fingerprint(self._handle)}":
             with suppress(OSError):
                 return newest.is_whole()
         return False
@@ -151,7 +147,7 @@ class _Sync:
         assert isinstance(self._handle.store, SqliteStore)
         file = self._bench / "snapshot.db"
         snapshot.write_snapshot(self._handle.store.path, file, without=(KEYS, CALLS))
-        with Scratchpad.open(file, project=DEFAULT_PROJECT, read_only=True) as frozen:
+        with store.open_to_read(file) as frozen:
             fingerprint = _fingerprint(frozen.handle)
             for tenant in store.tenants(frozen.handle):
                 self._remember(store.of_tenant(frozen.handle, tenant))
@@ -174,7 +170,7 @@ class _Sync:
         live = store.of_tenant(self._handle, frozen.caller.tenant)
         heads = store.TenantReader(frozen).heads()
         fresh = ((thing, head) for thing, head in heads if frozen.read(lineage.stored, thing) != head)
-        while batch := list(islice(fresh, _HEADS_AT_ONCE)):
+        while batch := list(islice(fresh, lineage.HEADS_AT_ONCE)):
             live.write(lineage.remember, batch)
 
     def _memo_name(self, purpose: str, store_id: str) -> str:

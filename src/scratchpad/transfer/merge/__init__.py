@@ -7,13 +7,11 @@ writers get their turns, an interrupted merge can be run again, and a second run
 import sys
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
 from scratchpad.core.handle import Handle
 from scratchpad.core.paths import Address, Caller
-from scratchpad.core.session import Session
 from scratchpad.core.upkeep import indexing, tombstones
-from scratchpad.model import KIB, OWNER
+from scratchpad.model import KIB
 from scratchpad.store.contract import SERVER, Transaction
 from scratchpad.store.tables import KEYS, OPERATIONS, PARKED, SPACES, KeyRow, OperationsRow
 from scratchpad.store.walking import walk
@@ -21,10 +19,8 @@ from scratchpad.transfer import records
 from scratchpad.transfer.merge import pads, places, projects, spaces
 from scratchpad.transfer.merge.logs import LogMerge
 from scratchpad.transfer.merge.screening import screened
-from scratchpad.transfer.merge.turn import Turn
+from scratchpad.transfer.merge.turn import Turn, Turns
 from scratchpad.transfer.report import Report
-
-Result = TypeVar("Result")
 
 _BATCH_RECORDS = 100
 _BATCH_CHARS = 512 * KIB
@@ -35,13 +31,13 @@ _Batched = records.Pad | records.Space | records.Operations | records.Purged
 def merge(handle: Handle, source: records.Source, advance: Callable[[], None] = lambda: None) -> Report:
     """`advance` is called for each pad, space and log."""
     report = Report()
-    current: _TenantMerge | None = _TenantMerge(handle, handle.caller.tenant, source.origin, report)
+    current: _TenantMerge | None = _TenantMerge(handle, handle.caller.tenant, source.origin)
     for record in source.records:
         if isinstance(record, records.Tenant):
             if current:
-                current.finish()
+                current.finish(report)
             is_buried = not source.origin and tombstones.is_tenant_buried(handle, record.name)
-            current = None if is_buried else _TenantMerge(handle, record.name, source.origin, report)
+            current = None if is_buried else _TenantMerge(handle, record.name, source.origin)
         elif isinstance(record, KeyRow):
             is_new = handle.store.write(SERVER, partial(_add_key, record))
             report.count("key", "added" if is_new else "unchanged")
@@ -50,7 +46,7 @@ def merge(handle: Handle, source: records.Source, advance: Callable[[], None] = 
         if isinstance(record, records.Pad | records.Space | records.Log | records.Skipped):
             advance()
     if current:
-        current.finish()
+        current.finish(report)
     return report
 
 
@@ -61,50 +57,51 @@ def _add_key(key: KeyRow, tx: Transaction) -> bool:
 
 
 class _TenantMerge:
-    def __init__(self, handle: Handle, tenant: str, origin: str, report: Report) -> None:
+    def __init__(self, handle: Handle, tenant: str, origin: str) -> None:
         limits = handle.caller.limits._replace(
             area_pads=sys.maxsize, area_bytes=sys.maxsize, space_pads=None, tenant_bytes=None
         )
-        caller = Caller(tenant, handle.caller.project, limits=limits, sees_all_areas=True)
-        self._handle = handle._replace(caller=caller._replace(read_only=handle.caller.read_only))
-        self._origin = origin
-        self._report = report
+        project, read_only = handle.caller.project, handle.caller.read_only
+        caller = Caller(tenant, project, limits=limits, read_only=read_only, sees_all_areas=True)
+        self._handle = handle._replace(caller=caller)
+        self._turns = Turns(self._handle, origin)
         self._names: dict[str, str] = {}
         self._batch: list[_Batched] = []
         self._batch_chars = 0
 
     def take(self, record: records.Record) -> None:
         record = projects.renamed(record, self._names) if self._names else record
+        report = self._turns.report
         match record := screened(record, self._handle.caller):
             case records.Project():
-                if (name := self._in_turn(partial(projects.match, project=record))) != record.name:
+                if (name := self._turns.run(partial(projects.match, project=record))) != record.name:
                     self._names[record.name] = name
             case records.Log():
-                run = LogMerge(self._handle, self._in_turn, self._report, record).run
-                self._report.count("log", run(self._origin))
+                report.count("log", LogMerge(self._turns, record).run())
             case records.Skipped():
-                self._report.count(record.kind, "skipped")
-                self._report.note(self._owned(record.name), f"Skipped: {record.cause}")
+                report.count(record.kind, "skipped")
+                report.note(record.name, f"Skipped: {record.cause}")
             case records.Remark():
-                self._report.note(self._owned(record.name), record.text)
+                report.note(record.name, record.text)
             case records.Pad() | records.Space() | records.Operations() | records.Purged():
                 self._batch.append(record)
                 self._batch_chars += _weight(record)
                 if len(self._batch) >= _BATCH_RECORDS or self._batch_chars >= _BATCH_CHARS:
                     self._flush()
 
-    def finish(self) -> None:
+    def finish(self, report: Report) -> None:
         self._flush()
         store, tenant = self._handle.store, self._handle.caller.tenant
         for parked in walk(store, tenant, PARKED):
-            self._in_turn(partial(places.settle, parked=parked))
+            self._turns.run(partial(places.settle, parked=parked))
         for row in filter(spaces.is_vacated, walk(store, tenant, SPACES)):
             self._handle.write(spaces.tidy, Address(row.project, row.name))
         indexing.catch_up(self._handle)
+        report.add(self._turns.report, tenant)
 
     def _flush(self) -> None:
         if self._batch:
-            self._in_turn(self._take_batch)
+            self._turns.run(self._take_batch)
             # A backlog would fall to the next search, or to another writer.
             indexing.catch_up(self._handle)
         self._batch, self._batch_chars = [], 0
@@ -112,19 +109,6 @@ class _TenantMerge:
     def _take_batch(self, turn: Turn) -> None:
         for record in self._batch:
             _take(turn, record)
-
-    def _in_turn(self, body: Callable[[Turn], Result]) -> Result:
-        def run(session: Session) -> tuple[Result, Report]:
-            turn = Turn(self._handle, session, self._origin)
-            return body(turn), turn.report
-
-        result, report = self._handle.write(run)
-        self._report.add(report)
-        return result
-
-    def _owned(self, name: str) -> str:
-        tenant = self._handle.caller.tenant
-        return name if tenant == OWNER else f"{name} (user {tenant})"
 
 
 def _weight(record: _Batched) -> int:

@@ -4,11 +4,10 @@ Entries are only ever added at the end, so that a reader's cursor misses none.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 from scratchpad.core import checks, logs
-from scratchpad.core.handle import Handle
 from scratchpad.core.logs import Entry, Logs
 from scratchpad.core.paths import Address
 from scratchpad.core.session import TENANT, Session
@@ -18,56 +17,49 @@ from scratchpad.model import MIB
 from scratchpad.store.tables import LOGS
 from scratchpad.transfer import heads, lineage, records
 from scratchpad.transfer.lineage import Head, Standing
-from scratchpad.transfer.merge.turn import Turn
-from scratchpad.transfer.report import Report, Result
+from scratchpad.transfer.merge.turn import Turn, Turns
+from scratchpad.transfer.report import Result
 
 _BATCH_ENTRIES = 500
 
 
 class LogMerge:
-    def __init__(
-        self,
-        handle: Handle,
-        in_turn: Callable[[Callable[[Turn], int]], int],
-        report: Report,
-        record: records.Log,
-    ) -> None:
-        self._handle = handle
-        self._in_turn = in_turn
-        self._report = report
+    def __init__(self, turns: Turns, record: records.Log) -> None:
+        self._turns = turns
+        self._handle = turns.handle
+        self._report = turns.report
         self._record = record
         self._address = record.address
         self._thing = heads.log_thing(record.address)
-        self._shown = handle.caller.show(*record.address)
+        self._shown = turns.handle.caller.show(*record.address)
 
-    def run(self, origin: str) -> Result:
+    def run(self) -> Result:
+        origin = self._turns.origin
         theirs = self._handle.read(lineage.since_last_import, self._thing, origin, self._record.head)
         if not theirs or (not origin and self._handle.read(lineage.is_old_news, self._thing, theirs)):
             return "unchanged"
         mine = self._handle.read(heads.log_head, self._address)
         standing = lineage.standing(mine, theirs)
         if standing is not Standing.CURRENT and mine.digest != theirs.digest:
-            self._fill(
-                mine, may_drop=standing is Standing.BEHIND and not self._record.only_grows, origin=origin
-            )
+            self._fill(mine, may_drop=standing is Standing.BEHIND and not self._record.only_grows)
         now = self._handle.read(heads.log_head, self._address)
         is_theirs = now.digest == theirs.digest and (
             standing is Standing.BEHIND
             or (standing is Standing.APART and (now.digest != mine.digest or theirs.state > mine.state))
         )
         head = (theirs._replace(stamp=now.stamp) if is_theirs else now).knowing(mine).knowing(theirs)
-        self._in_turn(partial(self._finish, head, theirs))
+        self._turns.run(partial(self._finish, head, theirs))
         if now.digest == mine.digest:
             return "unchanged"
         return "added" if mine.stamp == heads.DELETED else "updated"
 
-    def _fill(self, mine: Head, *, may_drop: bool, origin: str) -> None:
+    def _fill(self, mine: Head, *, may_drop: bool) -> None:
         held = self._handle.read(_keys, self._address)
-        is_superseded = may_drop and held and held - Counter(map(heads.entry_key, self._record.entries()))
-        if is_superseded and self._in_turn(partial(self._delete, mine)):
+        dropped = held - Counter(map(heads.entry_key, self._record.entries())) if may_drop and held else None
+        if dropped and self._turns.run(partial(self._delete, mine)):
             held.clear()
-        renumbered = sum(self._in_turn(partial(self._extend, batch)) for batch in self._missing(held))
-        if renumbered and origin:
+        renumbered = sum(self._turns.run(partial(self._extend, batch)) for batch in self._missing(held))
+        if renumbered and self._turns.origin:
             self._report.note(
                 self._shown, f"Entries with new ids, since theirs were used here: {renumbered:,}."
             )
@@ -123,10 +115,9 @@ class LogMerge:
             turn.note(self._address, f"Skipped: {purged:,} of its entries, which this store has purged.")
         return renumbered
 
-    def _finish(self, head: Head, theirs: Head, turn: Turn) -> int:
+    def _finish(self, head: Head, theirs: Head, turn: Turn) -> None:
         turn.save(self._thing, head)
         turn.took(self._thing, theirs)
-        return 0
 
 
 def _keys(session: Session, address: Address) -> Counter[int]:

@@ -56,7 +56,7 @@ def _add(turn: Turn, record: records.Pad) -> Result:
     is_spare = not turn.is_sync and record.title is None
     if rival and is_spare and heads.text_head(session, rival).digest == record.text.digest:
         return "unchanged"
-    address = places.claim(session, record.id, wanted) if is_live else wanted
+    address = places.park_if_taken(session, record.id, wanted) if is_live else wanted
     steps = places.readdressed(session, record.steps, address)
     if is_live and steps[-1].version != record.version and not turn.is_sync:
         turn.note(address, f"v{record.version} is v{steps[-1].version} here: that path had used the number.")
@@ -147,7 +147,7 @@ class _Meeting:
         session, row = self.session, self.row
         is_live = self.record.passage is not None if takes_text else bool(row.live)
         if is_live:
-            address = places.claim(session, row.id, address)
+            address = places.park_if_taken(session, row.id, address)
         if takes_text and self._replay(address, title, is_live):
             return
         if takes_text and not is_live:

@@ -6,7 +6,7 @@ from scratchpad.core.pads import grafting, lookup
 from scratchpad.core.pads.grafting import Step
 from scratchpad.core.paths import Address
 from scratchpad.core.session import Session
-from scratchpad.store.tables import PADS_BY_ID, PARKED, SPACES_BY_ID, PadRow, ParkedRow
+from scratchpad.store.tables import PADS_BY_ID, PARKED, SPACES_BY_ID, PadRow, ParkedRow, SpaceRow
 from scratchpad.text.names import CONFLICT_TAG_CHARS, candidates, conflict_affixes
 from scratchpad.text.passage import Passage
 from scratchpad.transfer import heads, records, versions
@@ -22,9 +22,13 @@ def with_id(session: Session, pad_id: str) -> PadRow | None:
     return next(iter(session.tx.scan(PADS_BY_ID, (pad_id,))), None)
 
 
+def space_with_id(session: Session, space_id: str) -> SpaceRow | None:
+    return next(iter(session.tx.scan(SPACES_BY_ID, (space_id,))), None)
+
+
 def wanted(session: Session, record: records.Pad) -> Address:
     """A pad follows its space, which can have another name here."""
-    space = next(iter(session.tx.scan(SPACES_BY_ID, (record.space_id,))), None) if record.space_id else None
+    space = space_with_id(session, record.space_id) if record.space_id else None
     address = record.address
     if space and space.name:
         address = Address(space.project, f"{space.name}/{address.path.partition('/')[2]}")
@@ -41,7 +45,7 @@ def beside(session: Session, address: Address, seed: str) -> Address:
     return next(a for path in paths if not lookup.live(session, a := Address(address.project, path)))
 
 
-def claim(session: Session, pad_id: str, address: Address) -> Address:
+def park_if_taken(session: Session, pad_id: str, address: Address) -> Address:
     """The address, or one to wait at: the pad that stands there may yet leave in the same merge."""
     standing = lookup.live(session, address)
     if not standing or standing.id == pad_id:

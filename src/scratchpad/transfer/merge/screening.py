@@ -36,7 +36,7 @@ def _check(record: records.Record, limits: Limits) -> None:
             if "/" in record.row.name:
                 raise InvalidInputError("Its name holds a slash.")
             _check_fields(record.row, record.workspace or (), *record.activity)
-        case records.Tenant() | records.Project() | records.Operations() | records.Purged():
+        case records.Project() | records.Operations() | records.Purged():
             _check_fields(record)
 
 

@@ -5,7 +5,7 @@ from scratchpad.core.paths import Address
 from scratchpad.core.places import spaces
 from scratchpad.core.session import Session
 from scratchpad.core.upkeep import footprints
-from scratchpad.store.tables import ACTIVITY, SPACES, SPACES_BY_ID, WORKSPACES, SpaceRow, WorkspaceRow
+from scratchpad.store.tables import ACTIVITY, SPACES, WORKSPACES, SpaceRow, WorkspaceRow
 from scratchpad.text.names import candidates
 from scratchpad.transfer import heads, lineage, records
 from scratchpad.transfer.heads import SPACE
@@ -23,7 +23,7 @@ def take(turn: Turn, record: records.Space) -> Result:
     if not (theirs := turn.news(thing, record.head)):
         return "unchanged"
     turn.took(thing, theirs)
-    row = next(iter(session.tx.scan(SPACES_BY_ID, (record.row.id,))), None)
+    row = places.space_with_id(session, record.row.id)
     if row is None:
         return _add(turn, record, theirs)
     mine = heads.space_head(session, row)

@@ -1,20 +1,24 @@
-"""One transaction of a merge."""
+"""The transactions of a merge."""
+
+from collections.abc import Callable
+from typing import TypeVar
 
 from scratchpad.core.handle import Handle
 from scratchpad.core.paths import Address
 from scratchpad.core.session import TENANT, Session
-from scratchpad.model import OWNER
 from scratchpad.store.tables import MEMOS, MemoRow
 from scratchpad.transfer import lineage
 from scratchpad.transfer.lineage import Head, Thing
 from scratchpad.transfer.report import Report
+
+Value = TypeVar("Value")
 
 LEARNT = "learnt"
 """The memo that counts transactions which taught the store something, whether or not a pad changed."""
 
 
 class Turn:
-    """It has a report of its own, since a transaction may be run again."""
+    """One transaction. It has a report of its own, since it may be run again."""
 
     def __init__(self, handle: Handle, session: Session, origin: str) -> None:
         self.handle = handle._replace(session=session)
@@ -48,5 +52,22 @@ class Turn:
         return self.session.caller.show(*address)
 
     def note(self, address: Address, text: str) -> None:
-        tenant = self.session.caller.tenant
-        self.report.note(self.shown(address) + ("" if tenant == OWNER else f" (user {tenant})"), text)
+        self.report.note(self.shown(address), text)
+
+
+class Turns:
+    """One tenant's merge, as a series of transactions and what they have reported."""
+
+    def __init__(self, handle: Handle, origin: str) -> None:
+        self.handle = handle
+        self.origin = origin
+        self.report = Report()
+
+    def run(self, body: Callable[[Turn], Value]) -> Value:
+        def attempt(session: Session) -> tuple[Value, Report]:
+            turn = Turn(self.handle, session, self.origin)
+            return body(turn), turn.report
+
+        value, report = self.handle.write(attempt)
+        self.report.add(report)
+        return value

@@ -3,15 +3,13 @@
 import sqlite3
 import unicodedata
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from scratchpad.core.handle import Handle
 from scratchpad.core.paths import Address, Caller
-from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.errors import InvalidInputError, NotFoundError, StoreError
-from scratchpad.model import DEFAULT_PROJECT
 from scratchpad.store import urls
 from scratchpad.store.sqlite import schema, snapshot
 from scratchpad.transfer import manifest, records
@@ -19,39 +17,25 @@ from scratchpad.transfer.disk import local_path
 from scratchpad.transfer.sources import export, files, focus, folder, servers, store, workflows
 
 
-@contextmanager
 def opened(
     location: str, destination: Handle, *, with_keys: bool = False, dry_run: bool = False
-) -> Iterator[records.Source]:
+) -> AbstractContextManager[records.Source]:
     """`location` is a path or a database URL."""
     caller, here = destination.caller, destination.store.describe().location
     if "://" in location and not location.startswith("sqlite://"):
-        with servers.opened(location, caller.limits, here) as found:
-            if found:
-                yield found
-                return
-        with _open_store(location) as pads:
-            if pads.handle.store.describe().location == here:
-                raise _itself(here)
-            yield _of_store(pads.handle, urls.without_secrets(location), with_keys)
-        return
+        return _server(location, here, caller, with_keys)
     path = _existing(location.removeprefix("sqlite://"))
     if path.name == manifest.NAME:
         path = path.parent
+    if (path / manifest.NAME).exists():
+        return nullcontext(export.source(path, caller.limits))
     if path.is_dir():
-        is_export = (path / manifest.NAME).exists()
-        yield (
-            export.source(path, caller.limits)
-            if is_export
-            else folder.source(path, caller.project, caller.limits)
-        )
-    elif "://" not in here and path.samefile(here):
+        return nullcontext(folder.source(path, caller.project, caller.limits))
+    if "://" not in here and path.samefile(here):
         raise _itself(here)
-    elif snapshot.is_database(path):
-        with _database(path, caller, with_keys) as found:
-            yield found
-    else:
-        yield _text_file(path, caller, dry_run)
+    if snapshot.is_database(path):
+        return _database(path, caller, with_keys)
+    return nullcontext(_text_file(path, caller, dry_run))
 
 
 def _existing(location: str) -> Path:
@@ -65,14 +49,22 @@ def _itself(location: str) -> InvalidInputError:
     return InvalidInputError(f"{location} is this store itself. Name another source, or another --db-path.")
 
 
-def _open_store(location: str | Path) -> Scratchpad:
-    return Scratchpad.open(location, project=DEFAULT_PROJECT, read_only=True)
-
-
 def _of_store(handle: Handle, origin: str, with_keys: bool) -> records.Source:
     return records.Source(
         "a Scratchpad store", origin, store.size(handle), store.everything(handle, with_keys=with_keys)
     )
+
+
+@contextmanager
+def _server(url: str, here: str, caller: Caller, with_keys: bool) -> Iterator[records.Source]:
+    with servers.opened(url, caller.limits, here) as found:
+        if found:
+            yield found
+            return
+    with store.open_to_read(url) as pads:
+        if pads.handle.store.describe().location == here:
+            raise _itself(here)
+        yield _of_store(pads.handle, urls.without_secrets(url), with_keys)
 
 
 @contextmanager
@@ -89,7 +81,7 @@ def _database(path: Path, caller: Caller, with_keys: bool) -> Iterator[records.S
             raise StoreError(
                 f"{path} cannot be read ({error}). If it is still being copied, wait; else try a backup."
             ) from error
-        with _open_store(copy) as pads:
+        with store.open_to_read(copy) as pads:
             yield _of_store(pads.handle, str(path), with_keys)
 
 
@@ -103,9 +95,8 @@ def _foreign(db: sqlite3.Connection, path: Path, caller: Caller) -> records.Sour
             raise sqlite3.DatabaseError(verdict)
         return None
     db.row_factory = sqlite3.Row
-    db.text_factory = lambda data: data.decode(
-        errors="surrogateescape"
-    )  # Such text is then named and skipped.
+    # Text that is not UTF-8 gets through, to be named and skipped.
+    db.text_factory = lambda data: data.decode(errors="surrogateescape")
     tables = {name for (name,) in db.execute("SELECT name FROM sqlite_schema WHERE type = 'table'")}
     if tables >= workflows.TABLES:
         return workflows.source(db, caller)

@@ -42,7 +42,7 @@ def _records(db: sqlite3.Connection) -> Iterator[records.Record]:
 
 def _address(agent: str, path: str) -> Generator[records.Remark, None, Address]:
     """To the original, `a`, `./a` and `a/` are three paths."""
-    simplest = "/".join(segment for segment in path.split("/") if segment not in ("", ".")) or "untitled"
+    simplest = records.simplest(path) or "untitled"
     if simplest != path:
         yield records.Remark(f"@{AREA_SIGN}{agent}/{path}", f"Its path here is {simplest}.")
     return Address(AREA_SIGN + agent, simplest)

@@ -1,5 +1,6 @@
 """A focus file. The one in the home folder is the truth, so it is made if missing and never replaced."""
 
+import posixpath
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -24,7 +25,7 @@ def source(path: Path, text: str, at_ms: int, caller: Caller, *, dry_run: bool) 
 
 def _records(path: Path, text: str, at_ms: int, caller: Caller, dry_run: bool) -> Iterator[records.Record]:
     home = disk.usual_path()
-    address = caller.address(PAD.replace("scratchpad.md", "imported.md"))
+    address = caller.address(posixpath.join(posixpath.dirname(PAD), "imported.md"))
     yield folder.text_pad(path, address, text, at_ms)
     if (
         not disk.exists(home)

@@ -3,14 +3,17 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 
 from scratchpad.core.answers import SUMMARY_MODEL, Inquiry
 from scratchpad.core.handle import Handle
 from scratchpad.core.logs import Entry
 from scratchpad.core.pads import grafting, lookup
 from scratchpad.core.paths import Address, Caller, after_prefix
+from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.core.session import TENANT, Session
 from scratchpad.core.upkeep import tombstones
+from scratchpad.model import DEFAULT_PROJECT, OWNER
 from scratchpad.store.contract import SERVER, Row, Table
 from scratchpad.store.tables import (
     ACTIVITY,
@@ -38,6 +41,10 @@ from scratchpad.transfer.merge.spaces import is_vacated
 Heads = list[tuple[Thing, Head]]
 
 
+def open_to_read(location: str | Path) -> Scratchpad:
+    return Scratchpad.open(location, project=DEFAULT_PROJECT, read_only=True)
+
+
 def of_tenant(handle: Handle, tenant: str) -> Handle:
     return handle._replace(caller=Caller(tenant, limits=handle.caller.limits, sees_all_areas=True))
 
@@ -57,6 +64,7 @@ def everything(handle: Handle, *, with_keys: bool) -> Iterator[records.Record]:
     if with_keys:
         yield from walk(handle.store, SERVER, KEYS)
     elif handle.store.read(SERVER, lambda tx: tx.scan(KEYS, limit=1)):
+        yield records.Tenant(OWNER)
         yield records.Remark("keys", "Users' keys were left behind. To bring them, add --with-keys.")
 
 

@@ -1,5 +1,6 @@
 """The MongoDB collections of the `workspace` server. Each user's go to that user's tenant."""
 
+import math
 import unicodedata
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -13,7 +14,7 @@ from scratchpad.errors import InvalidInputError, LimitError
 from scratchpad.model import DEFAULT_PROJECT, Limits
 from scratchpad.store.tables import KEPT_ACTIVITY, ActivityRow, SpaceRow, WorkspaceRow
 from scratchpad.text.names import segment
-from scratchpad.transfer import lineage, records
+from scratchpad.transfer import heads, lineage, records
 
 if TYPE_CHECKING:
     from pymongo.database import Database
@@ -88,7 +89,7 @@ def _space(found: Document, latest_first: Iterator[Document]) -> records.Space:
     row = SpaceRow(
         DEFAULT_PROJECT, segment(title), space_id, title, None, None, 1, 0, created_ms, updated_ms, 0
     )
-    head = lineage.after(None, lineage.digest_of(*workspace[1:8]), updated_ms)
+    head = lineage.after(None, lineage.digest_of(*heads.progress_of(workspace)), updated_ms)
     return records.Space(row, head, workspace, log, by_title=True)
 
 
@@ -96,9 +97,7 @@ def _pad(file: Document, space: SpaceRow) -> records.Pad | records.Skipped:
     path = unicodedata.normalize("NFC", str(file.get("path") or ""))
     if not path or path.endswith("/"):
         path += unicodedata.normalize("NFC", str(file.get("name") or "untitled"))
-    address = Address(
-        space.project, "/".join([space.name, *(s for s in path.split("/") if s not in ("", "."))])
-    )
+    address = Address(space.project, records.simplest(f"{space.name}/{path}"))
     if not isinstance(text := file.get("content") or "", str):
         return records.Skipped("pad", address.path, "Its content is not text.")
     try:
@@ -111,7 +110,7 @@ def _pad(file: Document, space: SpaceRow) -> records.Pad | records.Skipped:
 
 
 def _count(value: object) -> int:
-    return max(int(value), 0) if isinstance(value, int | float) else 0
+    return max(int(value), 0) if isinstance(value, int | float) and math.isfinite(value) else 0
 
 
 def _ms(value: object) -> int:
