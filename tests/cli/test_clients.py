@@ -313,3 +313,16 @@ def test_a_toolsets_model_key_is_passed_on_by_name_and_what_is_dropped_is_said(m
     )
     assert "No longer set: OLD" in install("cursor", "--toolsets", "workflows", "--force")
     assert "OPENAI_API_KEY" in entry("cursor")["env"] and "secret" not in config("cursor").read_text()
+
+
+def test_a_file_that_cannot_be_read_is_named():
+    (path := CLIENTS["cursor"].config_path()).mkdir(parents=True)
+    assert f"{path} cannot be used: it cannot be read" in install("cursor", code=2)
+    assert [status.client for status in setup.survey() if status.problem] == ["cursor"]
+
+
+def test_forwarded_names_that_are_no_list_are_not_spelt_out():
+    text = '[mcp_servers.scratchpad]\ncommand = "scratchpad"\nargs = ["serve"]\nenv_vars = "TOKEN"\n'
+    path = saved(CLIENTS["codex"].config_path(), text)
+    assert "env_vars must be a list" in install("codex", code=2)
+    assert path.read_text() == text

@@ -23,3 +23,8 @@ def test_a_log_is_deleted_and_restored(cli, pads):
 def test_an_entry_cannot_drive_the_terminal(cli, pads):
     pads.logs.append("@p/steps", "\x1b[2Jgone")
     assert "\\x1b[2Jgone" in cli.on_terminal("log", "cat", "@p/steps")
+
+
+def test_an_entry_with_crlf_is_shown_as_any_other(cli, pads):
+    pads.logs.append("@p/steps", "one\r\ntwo\r\n")
+    assert cli.on_terminal("log", "cat", "@p/steps").endswith("one\n\ttwo\n")

@@ -1,13 +1,13 @@
 """`doctor`: check the store, and say what is set up."""
 
 from importlib.metadata import version
-from importlib.util import find_spec
 from typing import NamedTuple
 
 import click
 
 from scratchpad import settings
 from scratchpad.cli import output
+from scratchpad.cli.clients.launchers import installed_extras
 from scratchpad.cli.clients.setup import Status, survey
 from scratchpad.cli.failures import ExitCode
 from scratchpad.cli.kit import chosen_store, json_option, store_options
@@ -20,7 +20,7 @@ from scratchpad.model import DEFAULT_PROJECT, MIB
 from scratchpad.store.contract import StoreInfo
 from scratchpad.text.wording import counted
 
-_EXTRAS = {"postgres": ["psycopg"], "mongo": ["pymongo"], "llm": ["anthropic", "openai"]}
+_PROVIDERS = ("anthropic", "openai")
 _INDEXES = {"sqlite": "FTS5", "postgres": "GIN", "mongo": "a multikey index"}
 
 
@@ -57,7 +57,7 @@ def doctor(fix: bool, as_json: bool) -> None:
       scratchpad doctor --fix
     """
     examined = _examine(fix)
-    extras = {extra: all(map(find_spec, modules)) for extra, modules in _EXTRAS.items()}
+    extras = installed_extras()
     model = _model(extras["llm"])
     clients = survey()
     store, checkup = examined.store, examined.checkup
@@ -113,7 +113,7 @@ def _examine(fix: bool) -> _Examined:
 def _model(has_extra: bool) -> _ModelStatus:
     spec, keys, problem = settings.model(), [], None
     try:
-        keys = [f"{each.upper()}_API_KEY" for each in _EXTRAS["llm"] if settings.model_key(each)]
+        keys = [f"{each.upper()}_API_KEY" for each in _PROVIDERS if settings.model_key(each)]
         if spec:
             model = Model.named(spec)
             if not has_extra:

@@ -70,9 +70,13 @@ def _current(pads: Scratchpad, path: str) -> tuple[int, str]:
     return excerpt.version, excerpt.text
 
 
+def drafts_folder() -> Path:
+    """Not the temporary folder, which a restart may empty."""
+    return platformdirs.user_data_path("scratchpad", appauthor=False) / "drafts"
+
+
 def _new_draft(path: str, text: str) -> Path:
-    # Not the temporary folder, which a restart may empty.
-    folder = platformdirs.user_data_path("scratchpad", appauthor=False) / "drafts"
+    folder = drafts_folder()
     for private in (folder.parent, folder):
         private.mkdir(0o700, parents=True, exist_ok=True)
     # The editor picks its syntax by the name's end.

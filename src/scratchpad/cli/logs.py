@@ -15,6 +15,7 @@ from scratchpad.cli.text_input import text_to_add
 from scratchpad.core.logs import Log
 from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.errors import NotFoundError
+from scratchpad.text.lines import split_lines, without_line_end
 from scratchpad.text.wording import counted
 
 
@@ -76,7 +77,7 @@ def cat(pads: Scratchpad, path: str, since: int, tail: int | None, as_json: bool
             out.text(str(entry.id), fg="yellow"),
             out.text(out.time(entry.created_ms), dim=True),
             out.text(entry.author or "", fg="cyan"),
-            "\n\t".join(map(out.text, entry.text.removesuffix("\n").split("\n"))),
+            "\n\t".join(out.text(without_line_end(line)) for line in split_lines(entry.text)),
         )
         out.line(("  " if out.is_terminal else "\t").join(cells))
 

@@ -76,6 +76,12 @@ def stderr() -> Output:
     return Output(sys.stderr)
 
 
+def log_to_stderr(level: str) -> None:
+    import logging
+
+    logging.basicConfig(level=level, format="scratchpad: %(levelname)s %(name)s: %(message)s")
+
+
 def line_counts(added: int, removed: int) -> str:
     return " ".join(f"{sign}{count}" for sign, count in (("+", added), ("-", removed)) if count)
 

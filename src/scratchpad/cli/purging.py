@@ -8,6 +8,7 @@ import click
 
 from scratchpad import settings
 from scratchpad.cli import output
+from scratchpad.cli.editing import drafts_folder
 from scratchpad.cli.kit import chosen_store, json_option, store_options
 from scratchpad.cli.stores import open_existing
 from scratchpad.core.scratchpad import Scratchpad
@@ -99,8 +100,6 @@ def _clear_files(pads: Scratchpad) -> str | None:
 
 
 def _out_of_reach(pads: Scratchpad, found: AtPath | OfUser) -> list[str]:
-    import platformdirs
-
     places = []
     if isinstance(found, AtPath):
         places.append("the path itself, which stays on record so that its version numbers are not reused")
@@ -120,7 +119,7 @@ def _out_of_reach(pads: Scratchpad, found: AtPath | OfUser) -> list[str]:
         places.append("backups of the disk, and the blocks that its file system has freed")
     else:
         places.append("the database server's own files, logs, replicas and backups")
-    drafts = platformdirs.user_data_path("scratchpad", appauthor=False) / "drafts"
+    drafts = drafts_folder()
     if any(drafts.glob("*")):
         places.append(f"editor drafts in {drafts}")
     return [

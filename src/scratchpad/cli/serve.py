@@ -1,7 +1,6 @@
 """`scratchpad serve`."""
 
 import gc
-import logging
 import os
 import sys
 from typing import TYPE_CHECKING
@@ -69,7 +68,7 @@ def _serve_stdio(toolset: "Toolset", read_only: bool) -> None:
 
     from scratchpad.server.stdio import serve_stdio
 
-    logging.basicConfig(level=settings.log_level(), format="scratchpad: %(levelname)s %(name)s: %(message)s")
+    output.log_to_stderr(settings.log_level())
     pads = open_pads(read_only=read_only, creates=True)  # It may start before any writer has.
     _start_collecting()
     asyncio.new_event_loop().run_until_complete(serve_stdio(pads, toolset))

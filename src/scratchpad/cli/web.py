@@ -1,14 +1,15 @@
 """`scratchpad web`."""
 
-import logging
 import sys
 import threading
 import webbrowser
+from functools import partial
 from urllib.parse import urlencode
 
 import click
 
 from scratchpad import settings
+from scratchpad.cli import output
 from scratchpad.cli.kit import chosen_store, open_pads, store_options
 
 _LOOPBACK = "127.0.0.1"
@@ -47,20 +48,14 @@ def web(port: int, host: str | None, read_only: bool, no_open: bool) -> None:
         raise click.BadParameter(
             "it is empty. Give an address, or leave the option out.", param_hint="--host"
         )
-    logging.basicConfig(level=settings.log_level(), format="scratchpad: %(levelname)s %(name)s: %(message)s")
+    output.log_to_stderr(settings.log_level())
     bound = (host or _LOOPBACK).strip("[]")
     pads = open_pads(read_only=read_only, creates=not read_only)
     access = Access(pads, with_token=is_loopback(bound), with_keys=host is not None)
     app = create_app(pads, access, bound=bound, allowed=settings.allowed_hosts())
     listener = click.get_current_context().with_resource(server.listen(bound, port))
 
-    def url(token: str | None) -> str:
-        name = {"0.0.0.0": _LOOPBACK, "::": "::1"}.get(bound, bound)
-        given = {"token": token, "project": chosen_store().project}
-        query = urlencode({field: value for field, value in given.items() if value})
-        return f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}/?{query}".rstrip(
-            "?"
-        )
+    url = partial(_url, bound, listener.getsockname()[1])
 
     def announce() -> None:
         click.echo(url(access.token))
@@ -70,3 +65,11 @@ def web(port: int, host: str | None, read_only: bool, no_open: bool) -> None:
                 threading.Thread(target=webbrowser.open, args=(url(access.ticket()),), daemon=True).start()
 
     server.run(app, listener, announce)
+
+
+def _url(bound: str, port: int, token: str | None) -> str:
+    name = {"0.0.0.0": _LOOPBACK, "::": "::1"}.get(bound, bound)
+    host = f"[{name}]" if ":" in name else name
+    given = {"token": token, "project": chosen_store().project}
+    query = urlencode({field: value for field, value in given.items() if value})
+    return f"http://{host}:{port}/?{query}".removesuffix("?")

@@ -14,7 +14,7 @@ from pathlib import Path
 from scratchpad.errors import InvalidInputError
 
 _DISTRIBUTION = "scratchpad-mcp"
-_MODULE_OF_EXTRA = {"llm": "anthropic", "mongo": "pymongo", "postgres": "psycopg"}
+_EXTRAS = {"postgres": ["psycopg"], "mongo": ["pymongo"], "llm": ["anthropic", "openai"]}
 _OUR_PROGRAM = re.compile(r"(^|[/\\])(scratchpad(\.exe)?|scripts/run)$")
 
 
@@ -48,6 +48,10 @@ def runs(words: Sequence[object], command: str) -> bool:
     return any(_OUR_PROGRAM.search(str(word)) and after == command for word, after in pairwise(words))
 
 
+def installed_extras() -> dict[str, bool]:
+    return {extra: all(map(find_spec, modules)) for extra, modules in _EXTRAS.items()}
+
+
 def _is_throw_away() -> bool:
     """`uvx` and `pipx run` make their environments inside a folder that is tagged as a cache."""
     return any((folder / "CACHEDIR.TAG").exists() for folder in Path(sys.prefix).parents[:3])
@@ -55,7 +59,7 @@ def _is_throw_away() -> bool:
 
 def _requirement() -> str:
     """What installs this very version again, with the same extras."""
-    extras = ",".join(extra for extra, module in _MODULE_OF_EXTRA.items() if find_spec(module))
+    extras = ",".join(sorted(extra for extra, is_there in installed_extras().items() if is_there))
     name = f"{_DISTRIBUTION}[{extras}]" if extras else _DISTRIBUTION
     installed = distribution(_DISTRIBUTION)
     if not (recorded := installed.read_text("direct_url.json")):

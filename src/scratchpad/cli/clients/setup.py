@@ -72,15 +72,7 @@ def install(name: str, choices: Choices, *, force: bool = False) -> list[str]:
         config.save()
         done = "Updated" if entries.is_ours(old) else "Replaced the other server named"
         report = [f"{done if config.changed else 'Already up to date:'} {SERVER_NAME} in {config.path}"]
-    report.append(f"  Command: {shlex.join([entry['command'], *entry['args']])}")
-    if (
-        old
-        and isinstance(old.get("env"), dict)
-        and (lost := sorted(old["env"].keys() - entry.get("env", {}).keys()))
-    ):
-        report.append(f"  No longer set: {', '.join(lost)}")
-    if entry.get("env"):
-        report.append(f"  Settings: {', '.join(entry['env'])}")
+    report += _described(entry, old or {})
     if settings:
         settings.save()
         report.append(f"{'Set up' if settings.changed else 'Already up to date:'} hooks in {settings.path}")
@@ -113,6 +105,16 @@ def uninstall(name: str) -> list[str]:
 
 def _place(client: Client) -> list[str]:
     return [client.servers_key, SERVER_NAME]
+
+
+def _described(entry: Entry, old: Entry) -> list[str]:
+    env, old_env = entry.get("env", {}), old.get("env")
+    lines = [f"  Command: {shlex.join([entry['command'], *entry['args']])}"]
+    if isinstance(old_env, dict) and (lost := sorted(old_env.keys() - env.keys())):
+        lines.append(f"  No longer set: {', '.join(lost)}")
+    if env:
+        lines.append(f"  Settings: {', '.join(env)}")
+    return lines
 
 
 def _arrange_hooks(settings: ConfigFile, choices: Choices, entry: Entry) -> None:
