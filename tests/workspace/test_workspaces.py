@@ -211,3 +211,22 @@ def test_an_inactive_space_takes_no_progress(workspaces, pads):
     pads.spaces.set_active("Task", False)
     with pytest.raises(ForbiddenError, match="inactive"):
         workspaces.update(current=1)
+
+
+def test_a_workspace_in_an_agents_area_is_not_there_for_others(any_pads):
+    ann, bob = (any_pads.view(sees_all_areas=False, agent=name) for name in ("ann", "bob"))
+    anns, bobs = Workspaces(ann.handle), Workspaces(bob.in_project("~bob").handle)
+    shared = anns.start("Shared")
+    private = [bobs.start("Private") for _ in range(15)]
+    assert meant(anns) == shared.id
+    assert [workspace.id for workspace in anns.list(limit=1)] == [shared.id]
+    with pytest.raises(NotFoundError, match="No workspace has the id") as refusal:
+        anns.overview(private[0].id)
+    assert "Private" not in str(refusal.value)
+    assert len(bobs.list()) == len(Workspaces(any_pads.handle).list()) == 16
+
+
+def test_spacing_does_not_use_up_a_line_of_activity(workspaces):
+    workspace = workspaces.start("Task")
+    workspaces.update(working_on="Read" + "\n" * 200 + "the logs")
+    assert logged(workspaces, workspace) == ["Started", "Read the logs"]

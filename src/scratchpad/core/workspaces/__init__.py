@@ -87,8 +87,8 @@ class Workspaces:
 
     def overview(self, workspace_id: str, *, most_files: int = 100, most_activity: int = 20) -> Overview:
         def look(session: Session) -> Overview:
-            choosing.with_id(session, workspace_id)  # An empty id must not stand for the latest.
-            workspace, pads = files.listing(session, Which(workspace_id), None, most_files)
+            workspace = describe(session, choosing.with_id(session, workspace_id))
+            pads = files.pads_of(session, workspace, None, most_files)
             return Overview(workspace, pads, activity.recent(session, workspace.id, most_activity))
 
         return self._handle.read(look)

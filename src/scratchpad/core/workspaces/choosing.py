@@ -8,6 +8,7 @@ from scratchpad.core.workspaces.records import IDLE_MS
 from scratchpad.errors import InvalidInputError, NotFoundError
 from scratchpad.store.contract import Index, Key
 from scratchpad.store.tables import (
+    SPACES_BY_ID,
     WORKSPACES,
     WORKSPACES_BY_CONVERSATION,
     WORKSPACES_BY_USE,
@@ -42,7 +43,7 @@ def choose(session: Session, which: Which) -> WorkspaceRow:
 
 def with_id(session: Session, workspace_id: str) -> WorkspaceRow:
     workspace_id = checks.label(workspace_id, "workspace_id", session.limits.name_chars)
-    if row := session.tx.get(WORKSPACES, workspace_id):
+    if (row := session.tx.get(WORKSPACES, workspace_id)) and _is_seen(session, row):
         return row
     raise _missing(session, f"No workspace has the id {checks.quoted(workspace_id)}.")
 
@@ -55,23 +56,40 @@ def latest(
     session: Session, limit: int | None, order: Index[WorkspaceRow] = WORKSPACES_BY_USE, prefix: Key = ()
 ) -> list[WorkspaceRow]:
     """The last to be used comes first."""
-    rows = [
-        row
-        for complete in (0, 1)
-        for row in session.tx.scan(order, (*prefix, complete), reverse=True, limit=limit)
-    ]
+    rows = [row for complete in (0, 1) for row in _seen(session, order, (*prefix, complete), limit)]
     return sorted(rows, key=lambda row: (row.used_ms, row.seq), reverse=True)[:limit]
 
 
 def _among(session: Session, order: Index[WorkspaceRow], prefix: Key) -> WorkspaceRow | None:
     """The one that is active, or if none is, the latest."""
     awake_ms = session.now_ms - IDLE_MS + 1
-    active = session.tx.scan(order, (*prefix, 0), start=awake_ms, reverse=True, limit=_LISTED + 1)
+    active = _seen(session, order, (*prefix, 0), _LISTED + 1, since_ms=awake_ms)
     if len(active) > 1:
         raise InvalidInputError(
             f"Several workspaces are active, so nothing was done. Give a workspace_id:{_listed(active)}"
         )
     return next(iter(active or latest(session, 1, order, prefix)), None)
+
+
+def _seen(
+    session: Session, order: Index[WorkspaceRow], prefix: Key, limit: int | None, since_ms: int | None = None
+) -> list[WorkspaceRow]:
+    """The last in `order` that the caller sees."""
+    batch = limit
+    while True:
+        rows = session.tx.scan(order, prefix, start=since_ms, reverse=True, limit=batch)
+        seen = [row for row in rows if _is_seen(session, row)]
+        if not (batch and limit) or len(rows) < batch or len(seen) >= limit:
+            return seen[:limit]
+        batch *= 4
+
+
+def _is_seen(session: Session, row: WorkspaceRow) -> bool:
+    """A workspace that was started in an agent's private area is as private as its space."""
+    caller = session.caller
+    return caller.sees_all_areas or any(
+        caller.sees(space.project) for space in session.tx.scan(SPACES_BY_ID, (row.id,))
+    )
 
 
 def _missing(session: Session, problem: str) -> NotFoundError:

@@ -20,7 +20,7 @@ def start(session: Session, task: str, total_steps: int, conversation: str | Non
     if not task.strip():
         raise InvalidInputError("task is empty. Say in a line what is to be done.")
     row = WorkspaceRow(
-        id=organizing.create(session, one_line(task.strip()), None, None).id,
+        id=organizing.create(session, one_line(task), None, None).id,
         task=task,
         conversation=conversation_key(session, conversation),
         complete=0,

@@ -72,4 +72,5 @@ def describe(session: Session, row: WorkspaceRow) -> Workspace:
 
 
 def one_line(text: str, most_chars: int = 160) -> str:
-    return " ".join(text[:most_chars].split()) + "…" * (len(text) > most_chars)
+    line = " ".join(text.split())
+    return line[:most_chars].rstrip() + "…" * (len(line) > most_chars)
