@@ -249,3 +249,11 @@ def test_over_http_each_user_has_a_pad_and_the_disk_is_not_touched(pads, saved, 
         call("ann", "scratchpad_get_path")
     assert "from bo" in call("bo", "scratchpad_read")
     assert list(saved.parent.iterdir()) == [saved] and text_of(saved) == sample
+
+
+def test_an_item_pasted_from_a_terminal_is_named_by_its_text(pads, saved, sample):
+    pasted = "\x1b[31mtest_tides failed\x1b[0m"
+    saved.write_bytes(sample.replace("Drop user_id from cache keys", pasted).encode())
+    focus = Focus.on_disk(pads)
+    assert focus.complete(pasted).closed.moved_from
+    assert f"- [x] {pasted} _(16:30)_" in focus.read()

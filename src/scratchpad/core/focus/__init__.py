@@ -1,6 +1,5 @@
 """The focus file: one task in hand, and lists for everything that would interrupt it."""
 
-import re
 from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
@@ -14,13 +13,10 @@ from scratchpad.errors import ConflictError, InvalidInputError, LimitError, NotF
 from scratchpad.text.focus import edits, layout
 from scratchpad.text.focus.document import Document
 
-__all__ = ["PAD", "Entered", "Focus", "Saved"]
+__all__ = ["DEFAULT_PRIORITY", "DEFAULT_TYPE", "PAD", "Entered", "Focus", "Saved"]
 
 DEFAULT_TYPE = "idea"
 DEFAULT_PRIORITY = "medium"
-
-_BREAK = re.compile("\r\n|[\t-\r\x85\u2028\u2029]")
-_CONTROL = re.compile("[\x01-\x1f\x7f-\x9f]")
 
 
 class Entered(NamedTuple):
@@ -68,9 +64,7 @@ class Focus:
         return self._required(self._home.read())
 
     def set_task(self, task: str, if_version: int | None = None) -> Entered:
-        return self._enter(
-            edits.set_focus, _one_line(task, "task", self._limits.focus_task_chars), if_version
-        )
+        return self._enter(edits.set_focus, _checked(task, "task", self._limits.focus_task_chars), if_version)
 
     def log(
         self,
@@ -124,7 +118,7 @@ class Focus:
         return Entered(text, now, saved, closed)
 
     def _note(self, text: str) -> str:
-        return _one_line(text, "note", self._limits.focus_note_chars)
+        return _checked(text, "note", self._limits.focus_note_chars)
 
     def _required(self, text: str | None) -> str:
         if text is None:
@@ -136,13 +130,13 @@ class Focus:
         return datetime.fromtimestamp(self._clock() / 1000)
 
 
-def _one_line(text: str, name: str, most_chars: int) -> str:
+def _checked(text: str, name: str, most_chars: int) -> str:
     checks.storable(text, name)
     if len(text := text.strip()) > most_chars:
         raise LimitError(
             f"{name} has {len(text):,} characters; the limit is {most_chars}. "
             "Nothing was changed. Shorten it."
         )
-    if not (line := _CONTROL.sub("", _BREAK.sub(" ", text)).strip()):
+    if not (line := layout.on_one_line(text)):
         raise InvalidInputError(f"{name} is empty. Give some text.")
     return line

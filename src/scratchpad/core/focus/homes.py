@@ -13,7 +13,7 @@ from scratchpad.core.places import spaces
 from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.core.session import Session
 from scratchpad.errors import ConflictError, ForbiddenError, ScratchpadError
-from scratchpad.store.tables import PADS
+from scratchpad.store.tables import PADS, PadRow
 
 logger = logging.getLogger(__name__)
 
@@ -39,7 +39,7 @@ class PadHome:
         self.place = PAD
 
     def exists(self) -> bool:
-        return self._pads.handle.read(lookup.live, self._pads.caller.address(PAD)) is not None
+        return self._pads.handle.read(_row) is not None
 
     def read(self) -> str | None:
         return self._pads.handle.read(_text)
@@ -115,14 +115,20 @@ class FileHome:
         return Saved(None, [*notes, note])
 
 
+def _row(session: Session, path: str = PAD) -> PadRow | None:
+    return lookup.live(session, session.caller.address(path))
+
+
 def _text(session: Session) -> str | None:
-    row = lookup.live(session, session.caller.address(PAD))
+    row = _row(session)
     return lookup.rope(session, row).text() if row else None
 
 
 def _is_mirrored(session: Session, text: str) -> bool:
-    row = lookup.live(session, session.caller.address(PAD))
-    return row is not None and row.mirror_of == session.caller.mirror_of and _text(session) == text
+    row = _row(session)
+    return bool(
+        row and row.mirror_of == session.caller.mirror_of and lookup.rope(session, row).text() == text
+    )
 
 
 def _require_version(session: Session, if_version: int) -> None:
@@ -130,11 +136,11 @@ def _require_version(session: Session, if_version: int) -> None:
 
 
 def _mirror(session: Session, text: str) -> Saved:
-    row = lookup.live(session, session.caller.address(PAD))
+    row = _row(session)
     notes = []
     if row and row.mirror_of is None:
         spare = (PAD.replace(".md", f"-{number}.md") for number in count(1))
-        aside = next(path for path in spare if not lookup.live(session, session.caller.address(path)))
+        aside = next(path for path in spare if not _row(session, path))
         managing.move(session, PAD, aside, None)
         notes.append(f"The pad that stood at {PAD} is now {aside}.")
     elif row and row.mirror_of != session.caller.mirror_of:  # The file has moved, and its history follows.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from scratchpad.errors import InvalidInputError
 from scratchpad.text.focus.document import Document
-from scratchpad.text.focus.layout import NO_INTERRUPTIONS, PRIORITIES, TYPES, Section, unescape
+from scratchpad.text.focus.layout import NO_INTERRUPTIONS, PRIORITIES, TYPES, Section, on_one_line, unescape
 
 _BULLET = r"(?:[-*+]|\d{1,9}[.)])[ \t]++"
 LIST_ITEM = re.compile(rf" ?{_BULLET}")
@@ -88,7 +88,7 @@ def _count(document: Document, section: Section, pattern: re.Pattern[str]) -> in
 
 
 def _comparable(note: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", note).split())
+    return " ".join(unicodedata.normalize("NFC", on_one_line(note)).split())
 
 
 def _cells(row: str) -> list[str]:

@@ -39,8 +39,15 @@ class Section(Enum):
         return f"## {self.value}"
 
 
+_BREAK = re.compile("\r\n|[\t-\r\x85\u2028\u2029]")
+_CONTROL = re.compile("[\x01-\x1f\x7f-\x9f]")
 _PIPE = re.compile(r"(?<!\\)(\\*+)\|")
 _STRIKE_HAZARD = re.compile(r"(?<!\\)(\\*+)(~~+|^~|~$|<(?=/?details)|$)", re.IGNORECASE)
+
+
+def on_one_line(text: str) -> str:
+    """Line breaks and tabs become spaces, and other control characters go."""
+    return _CONTROL.sub("", _BREAK.sub(" ", text)).strip()
 
 
 def escape(note: str) -> str:
