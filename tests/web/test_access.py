@@ -13,7 +13,7 @@ from scratchpad.core.users.keys import Keys
 from scratchpad.core.workspaces import Workspaces
 from scratchpad.web.access import Access
 from scratchpad.web.app import create_app
-from scratchpad.web.visit import assets_route
+from scratchpad.web.templating import assets_route
 
 SAVE = {"text": "changed", "version": "1", "start": "0", "end": "6"}
 
@@ -183,3 +183,12 @@ def test_the_cookie_holds_no_key_and_is_secure_behind_tls(pads, keys, serve):
     cookie = client.post("/sign-in", json={"key": secret}, headers=behind_proxy).headers["set-cookie"]
     assert "Secure" in cookie
     assert key.id not in cookie
+
+
+def test_a_stranger_is_not_told_where_a_failing_store_is(pads, keys, serve, db_path, caplog):
+    client, (_, secret) = serve(pads, with_keys=True), keys.add("ann")
+    pads.handle.store.close()
+    for answer in (client.post("/sign-in", json={"key": secret}), client.get("/health")):
+        assert (answer.status_code, "not answering" in answer.text) == (503, True)
+        assert db_path.name not in answer.text
+    assert db_path.name in caplog.text

@@ -154,6 +154,27 @@ def test_a_moved_pad_is_followed(pads, client):
     assert client.get("/pads/shop/a.md?view=raw").url == "http://localhost:3000/pads/lab/b.md?view=raw"
 
 
+@pytest.mark.parametrize(
+    ("typed", "place"), [(" b.md ", "lab/b.md"), ("@other/b.md", "other/b.md"), ("@notes", "lab/%40notes")]
+)
+def test_a_typed_path_is_in_the_project_at_hand_unless_it_names_another(pads, client, typed, place):
+    created = client.post("/new", json={"project": "lab", "path": typed, "text": "x"}).json()
+    client.post(f"/delete/{place}", json={"version": "1"})
+    pads.write("@lab/a.md", "y")
+    renamed = client.post("/rename/lab/a.md", json={"to": typed, "version": "1"}).json()
+    assert created == renamed == {"location": f"/pads/{place}"}
+
+
+def test_one_of_a_thing_is_not_plural(pads, serve):
+    pads.write("a.md", "x")
+    client = serve(pads.view(limits=pads.caller.limits._replace(history_days=1)))
+    assert re.findall(r"\b1 (line|token|day)\b", client.get("/pads/shop/a.md").text) == [
+        "line",
+        "token",
+        "day",
+    ]
+
+
 def test_changes_keep_to_the_rules_of_the_core(pads, client):
     pads.write("auth/a.md", "a")
     pads.write("auth/b.md", "b")

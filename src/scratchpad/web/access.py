@@ -61,11 +61,10 @@ class Access:
         cookie = secrets.token_urlsafe(32)
         session = Session(key_id, secrets.token_hex(4), self._pads.now_ms() + _SESSION_SECONDS * 1000)
         with self._lock:
-            self._sessions.pop(request.cookies.get(_cookie_name(request), ""), None)
+            self._sessions.pop(_cookie(request), None)
             self._sessions[cookie] = session
-            for oldest in [each for each in self._sessions if self._sessions[each].key_id == key_id][
-                :-_SESSIONS_A_KEY
-            ]:
+            of_key = [each for each, held in self._sessions.items() if held.key_id == key_id]
+            for oldest in of_key[:-_SESSIONS_A_KEY]:
                 del self._sessions[oldest]
         response.set_cookie(
             _cookie_name(request), cookie, _SESSION_SECONDS, httponly=True, secure=_is_behind_tls(request)
@@ -73,12 +72,12 @@ class Access:
 
     def end(self, request: Request, response: Response) -> None:
         with self._lock:
-            self._sessions.pop(request.cookies.get(_cookie_name(request), ""), None)
+            self._sessions.pop(_cookie(request), None)
         response.delete_cookie(_cookie_name(request), httponly=True, secure=_is_behind_tls(request))
 
     def check(self, request: Request) -> tuple[Session, Scratchpad] | None:
         """The store as this request may see it. The key is looked up each time, since it may be revoked."""
-        session = self._sessions.get(request.cookies.get(_cookie_name(request), ""))
+        session = self._sessions.get(_cookie(request))
         if not session or session.expires_ms <= self._pads.now_ms():
             return None
         if session.key_id is None:
@@ -90,6 +89,10 @@ class Access:
 def _cookie_name(request: Request) -> str:
     """Browsers share cookies between the ports of a host."""
     return f"scratchpad_{request.url.port or 'session'}"
+
+
+def _cookie(request: Request) -> str:
+    return request.cookies.get(_cookie_name(request), "")
 
 
 def _is_behind_tls(request: Request) -> bool:

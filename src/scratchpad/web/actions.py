@@ -10,8 +10,7 @@ def _done(location: str | None = None) -> Response:
 
 
 def rename(visit: Visit) -> Response:
-    to = visit.text("to").strip()
-    target = to if to.startswith("@") else f"@{visit.address(visit.path).project}/{to}"
+    target = visit.typed_path("to", visit.address(visit.path).project)
     receipt = visit.pads.move(visit.path, target, if_version=visit.required_number("version"))
     return _done(visit.url("pads", receipt.path))
 

@@ -22,13 +22,12 @@ from scratchpad.server.hosts import HostGuard
 from scratchpad.web import actions, documents, editing, lists, searching
 from scratchpad.web.access import Access
 from scratchpad.web.live import Streams
-from scratchpad.web.visit import Visit, assets_route, render
+from scratchpad.web.templating import assets_route, render
+from scratchpad.web.visit import Handler, Visit
 from scratchpad.web.windows import Plans
 from scratchpad.web.wording import Wording
 
 logger = logging.getLogger(__name__)
-
-Handler = Callable[[Visit], Response]
 
 _PAGES: dict[str, Handler] = {
     "/": lists.home,
@@ -132,12 +131,8 @@ def _signed_in(handler: Handler) -> Callable[[Request], Awaitable[Response]]:
     async def endpoint(request: Request) -> Response:
         access: Access = request.app.state.access
         is_change = request.method == "POST"
-        if not is_change and (token := request.query_params.get("token")):
-            url = request.url.remove_query_params("token")
-            path = "/" + quote(request.scope["path"].lstrip("/"))
-            onward = RedirectResponse(path + f"?{url.query}" * bool(url.query), 303)
-            if access.admit_owner(token, request, onward):
-                return onward
+        if not is_change and (onward := _admitted_by_token(request)):
+            return onward
         if not (admitted := await run_in_threadpool(access.check, request)):
             if is_change:
                 return _signed_out(request)
@@ -154,6 +149,16 @@ def _signed_in(handler: Handler) -> Callable[[Request], Awaitable[Response]]:
     return endpoint
 
 
+def _admitted_by_token(request: Request) -> Response | None:
+    """If the URL holds the owner's token: a session, and the way to the same page without it."""
+    if not (token := request.query_params.get("token")):
+        return None
+    query = request.url.remove_query_params("token").query
+    path = "/" + quote(request.scope["path"].lstrip("/"))
+    onward = RedirectResponse(path + f"?{query}" * bool(query), 303)
+    return onward if request.app.state.access.admit_owner(token, request, onward) else None
+
+
 def _signed_out(request: Request) -> Response:
     advice = Wording(request)("You are signed out. Sign in again in another tab, then retry.")
     return JSONResponse({"error": advice}, 401)
@@ -163,19 +168,29 @@ def _answer(handler: Handler, visit: Visit) -> Response:
     try:
         return handler(visit)
     except ScratchpadError as error:
-        if visit.request.method == "POST" or error.code not in _STATUS:
+        if visit.request.method == "POST":  # Even of the store: it tells whether the change was saved.
+            return _refusal(error)
+        if error.code not in _STATUS:
             raise
         return visit.page("error.html", _STATUS[error.code], error=error)
 
 
+def _refusal(error: ScratchpadError) -> Response:
+    return JSONResponse({"error": str(error)}, _STATUS.get(error.code, 503))
+
+
 def _failure(request: Request, error: Exception) -> Response:
+    """For an error outside a handler, where the visitor may be a stranger, or one that no page can show."""
     assert isinstance(error, ScratchpadError)
-    status = _STATUS.get(error.code, 503)
-    if request.method == "POST":
-        return JSONResponse({"error": str(error)}, status)
+    is_change = request.method == "POST"
+    if is_change and error.code in _STATUS:
+        return _refusal(error)
     # A store's own message may say where it is, which is not for whoever asks.
     logger.warning("%s", error)
-    return render(request, "unavailable.html", status)
+    if is_change:
+        advice = Wording(request)("The store is not answering. Nothing was changed. Retry in a moment.")
+        return JSONResponse({"error": advice}, 503)
+    return render(request, "unavailable.html", _STATUS.get(error.code, 503))
 
 
 async def _form(request: Request, most_bytes: int) -> dict[str, str]:

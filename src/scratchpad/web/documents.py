@@ -8,7 +8,7 @@ from itertools import accumulate, takewhile
 from typing import NamedTuple
 
 from markupsafe import Markup
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import Response
 
 from scratchpad.core.pads import sources
 from scratchpad.core.pads.sources import Source
@@ -17,7 +17,8 @@ from scratchpad.model import Block, Pad
 from scratchpad.text.lines import split_lines, without_line_end
 from scratchpad.text.times import iso_time
 from scratchpad.web import colouring, diffs, markdown, windows
-from scratchpad.web.visit import Visit, hue, render
+from scratchpad.web.templating import hue, render
+from scratchpad.web.visit import Visit, follows_moves
 from scratchpad.web.windows import Plans, Window
 
 _FIRST_WINDOWS = 2
@@ -87,11 +88,6 @@ def _content(blocks: list[str], known: str = "") -> Content:
     return Content(Markup("".join(blocks[kept:])), kept, ".".join(prints[-_UNSETTLED_BLOCKS:]))
 
 
-def following_a_move(visit: Visit, view: str) -> Response | None:
-    path = visit.pads.handle.read(sources.moved_to, visit.path)
-    return RedirectResponse(visit.url(view, path, **visit.request.query_params), 303) if path else None
-
-
 def _document(visit: Visit, source: Source) -> dict[str, object]:
     plans, tenant, since = _plans(visit), visit.pads.caller.tenant, visit.number("since")
     is_long = len(source.rope) > _MOST_CHARS_CUT_AT_ONCE
@@ -102,7 +98,7 @@ def _document(visit: Visit, source: Source) -> dict[str, object]:
     # A link may be defined in any window, so a change in the definitions may show in all of them.
     links = windows.links(plan)
     pairs = zip(shown if windows.links(shown) == links else [], plan, strict=False)
-    kept = sum(takewhile(bool, (old[:5] == new[:5] for old, new in pairs)))
+    kept = sum(takewhile(bool, (old == new for old, new in pairs)))
     first = plan[:_FIRST_WINDOWS] if since is None else []
     return {
         "source": source,
@@ -117,10 +113,9 @@ def _document(visit: Visit, source: Source) -> dict[str, object]:
     }
 
 
+@follows_moves
 def pad(visit: Visit) -> Response:
     """With `since`, the version that a page shows or 0, only the windows that it lacks are listed."""
-    if moved := following_a_move(visit, "pads"):
-        return moved
     values = sources.reading(visit.pads, visit.path, visit.number("version", 1), partial(_document, visit))
     space = None
     with suppress(NotFoundError):  # A pad may be in no space, and a deleted one's may have moved.
@@ -128,9 +123,8 @@ def pad(visit: Visit) -> Response:
     return visit.page("pad.html", **values, space=space, slug=markdown.slug)
 
 
+@follows_moves
 def window(visit: Visit) -> Response:
-    if moved := following_a_move(visit, "windows"):
-        return moved
 
     def show(source: Source) -> Content:
         plan, index = _plans(visit).of(visit.pads.caller.tenant, source), visit.required_number("index")
@@ -153,9 +147,8 @@ def opening(visit: Visit, listed: Pad) -> Opening:
     return sources.reading(visit.pads, listed.path, None, show)
 
 
+@follows_moves
 def history(visit: Visit) -> Response:
-    if moved := following_a_move(visit, "history"):
-        return moved
     source = sources.reading(visit.pads, visit.path, None, lambda source: source)
     changes = visit.pads.history(visit.path, before=visit.number("before", 1), limit=_VERSIONS_A_PAGE + 1)
     new, page = visit.number("to", 1) or source.version, visit.number("page", 1) or 1

@@ -10,8 +10,8 @@ from scratchpad.core.pads.sources import Source
 from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.errors import ConflictError, InvalidInputError
 from scratchpad.text.diff import common_ends
-from scratchpad.web import diffs, documents, drafts
-from scratchpad.web.visit import TEMPLATES, Visit
+from scratchpad.web import diffs, drafts, templating
+from scratchpad.web.visit import Visit, follows_moves
 
 _MOST_EDITED_CHARS = 500_000
 """Typing lags in a text box that holds more, so a longer pad is edited a part at a time."""
@@ -46,9 +46,8 @@ def _part(source: Source, line: int) -> Part:
     return Part(drafts.for_editing(rope.text(start, end)), start, end, rope.line_at(start))
 
 
+@follows_moves
 def editor(visit: Visit) -> Response:
-    if moved := documents.following_a_move(visit, "edit"):
-        return moved
     visit.pads.stat(visit.path)  # A deleted pad is restored, not edited.
     # A live refresh is for the notices above the text box, whose text it must not touch.
     line = None if visit.number("since") else visit.number("line", 1) or 1
@@ -63,11 +62,9 @@ def blank(visit: Visit) -> Response:
 
 
 def create(visit: Visit) -> Response:
-    path = visit.text("path").strip()
-    project = visit.project or visit.pads.caller.project
-    full_path = path if path.startswith("@") else f"@{project}/{path}"
+    path = visit.typed_path("path", visit.project or visit.pads.caller.project)
     try:
-        receipt = visit.pads.write(full_path, visit.text("text"), if_version=0)
+        receipt = visit.pads.write(path, visit.text("text"), if_version=0)
     except ConflictError as conflict:
         if not conflict.current_version:
             raise
@@ -84,7 +81,7 @@ def save(visit: Visit) -> Response:
         if (current := conflict.current_version) is None:
             raise
         may_add = current and over is None
-        if not (may_add and visit.pads.transaction(lambda pads: _added(pads, draft, combining))):
+        if not (may_add and visit.pads.transaction(lambda pads: _save_combined(pads, draft, combining))):
             return _conflict(visit, draft, current)
     place = f"#L{draft.first_line + _LINES_ABOVE}" if draft.first_line > 1 else ""
     return JSONResponse({"location": visit.url("pads", draft.path) + place})
@@ -94,7 +91,7 @@ def _draft(visit: Visit) -> Draft:
     """The form's text replaces `start` to `end` of `version`."""
     version, start, end = map(visit.required_number, ("version", "start", "end"))
     checks.pad_text(edited := visit.text("text"), "The text", visit.pads.caller.limits)
-    path = visit.pads.handle.read(sources.moved_to, visit.path) or visit.path
+    path = visit.moved_to() or visit.path
     base = sources.reading(visit.pads, path, version, Source.text_as_read)
     if not start <= end <= len(base):
         raise InvalidInputError(f"v{version} has no such part. Copy your text, and reload the page.")
@@ -104,7 +101,7 @@ def _draft(visit: Visit) -> Draft:
     return Draft(path, version, base, mine, base.count("\n", 0, start) + 1)
 
 
-def _added(pads: Scratchpad, draft: Draft, combining: bool) -> bool:
+def _save_combined(pads: Scratchpad, draft: Draft, combining: bool) -> bool:
     """Add the draft's changes to the latest version, unless the person has something to decide.
 
     One who has chosen to combine is asked again only about a clash, or a busy pad could never be saved.
@@ -122,8 +119,9 @@ def _conflict(visit: Visit, draft: Draft, current: int) -> Response:
     """`current` is 0 if the pad has been deleted."""
     latest = visit.pads.history(draft.path, before=current + 1 if current else None, limit=1)[0]
     theirs = visit.pads.read(draft.path, version=current).text if current else ""
-    html = TEMPLATES.get_template("conflict.html").render(
-        _=visit.wording,
+    html = templating.fill(
+        visit.request,
+        "conflict.html",
         visit=visit,
         latest=latest,
         current=current,
@@ -132,12 +130,16 @@ def _conflict(visit: Visit, draft: Draft, current: int) -> Response:
     )
     if not current:
         return JSONResponse({"conflict": html})
-    combined, _ = drafts.combine(draft.base, draft.mine, theirs, f"{latest.author or ''} v{current}".strip())
+    return JSONResponse({"conflict": html, "combined": _combined_form(draft, theirs, current, latest.author)})
+
+
+def _combined_form(draft: Draft, theirs: str, version: int, author: str | None) -> dict[str, object]:
+    """The editor's fields once both are combined. Of a long pad, only the part that differs from theirs."""
+    combined, _ = drafts.combine(draft.base, draft.mine, theirs, f"{author or ''} v{version}".strip())
     start, tail = 0, 0
     if len(theirs) > _MOST_EDITED_CHARS:
         start, tail = (max(same - _CONTEXT_CHARS, 0) for same in common_ends(theirs, combined))
         start = theirs.rfind("\n", 0, start) + 1
         tail = len(theirs[len(theirs) - tail :].partition("\n")[2])
     text = drafts.for_editing(combined[start : len(combined) - tail])
-    fields = {"text": text, "version": current, "start": start, "end": len(theirs) - tail, "combining": 1}
-    return JSONResponse({"conflict": html, "combined": fields})
+    return {"text": text, "version": version, "start": start, "end": len(theirs) - tail, "combining": 1}

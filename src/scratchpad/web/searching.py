@@ -1,6 +1,7 @@
 """The search page. It asks the index at once, and leaves a scan of every pad for a second request."""
 
 import re
+from functools import partial
 
 from starlette.responses import Response
 
@@ -16,18 +17,18 @@ _SPACES_SHOWN = 5
 
 def search(visit: Visit) -> Response:
     query, mode, project = visit.text("q"), visit.text("mode"), visit.project
-    values: dict[str, object] = {"query": query, "found": None, "problem": None, "pending": None}
+    page = partial(visit.page, "search.html", query=query, found=None, problem=None, pending=None)
+    if not query.strip():
+        return page()
     try:
-        found = _pads(visit, query, mode, project) if query.strip() else None
+        found = _pads(visit, query, mode, project)
     except (InvalidInputError, LimitError) as error:  # As a regex is while it is being typed.
-        return visit.page("search.html", **values | {"problem": str(error)})
-    if found:
-        values |= {"found": found, "spaces": [], "entries": [], "all_entries": True}
-        if mode != "regex" and not visit.text("cursor"):
-            values |= _spaces_and_logs(visit, query.strip(), project)
-    elif query.strip():
-        values["pending"] = visit.here(mode=mode or "any-case", scan=1)
-    return visit.page("search.html", **values)
+        return page(problem=str(error))
+    if found is None:
+        return page(pending=visit.here(mode=mode or "any-case", scan=1))
+    if mode == "regex" or visit.text("cursor"):
+        return page(found=found, spaces=[], entries=[], all_entries=True)
+    return page(found=found, **_spaces_and_logs(visit, query.strip(), project))
 
 
 def _pads(visit: Visit, query: str, mode: str, project: str) -> Page[Hit] | None:

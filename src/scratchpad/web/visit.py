@@ -1,75 +1,26 @@
 """One request from someone who is signed in: what it asks for, and how its page is made."""
 
-import zlib
-from collections.abc import Iterable
-from functools import cache
-from importlib.resources import files
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
 from starlette.requests import Request
-from starlette.responses import HTMLResponse
+from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from scratchpad.core import focus, thoughts
+from scratchpad.core.pads import sources
 from scratchpad.core.paths import AREA_SIGN, Address
 from scratchpad.core.places import browsing
 from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.errors import InvalidInputError
-from scratchpad.model import KIB, MIB, Change
-from scratchpad.text.times import iso_time
+from scratchpad.model import Change
 from scratchpad.web.access import Session
+from scratchpad.web.templating import render
 from scratchpad.web.wording import Wording
 
-_HUES = 8
 _MOST_PAGE_SIZE = 200
 _SPACE_ACTIONS = ("space", "activate", "deactivate", "progress", "complete")
-
-
-def hue(author: str | None) -> str:
-    """The class that gives an author the same colour everywhere."""
-    return f"hue-{zlib.crc32(author.encode()) % _HUES}" if author else ""
-
-
-def _marked(text: str, spans: Iterable[tuple[int, int]] | None) -> Markup:
-    parts, done = [], 0
-    for start, end in spans or ():
-        if done <= start < end:
-            parts += [text[done:start], Markup("<mark>{}</mark>").format(text[start:end])]
-            done = end
-    return Markup().join([*parts, text[done:]])
-
-
-def _size(size_bytes: int) -> str:
-    if size_bytes < KIB:
-        return f"{size_bytes} B"
-    return f"{size_bytes / KIB:.1f} KB" if size_bytes < MIB else f"{size_bytes / MIB:.1f} MB"
-
-
-@cache
-def assets_route() -> str:
-    """It changes with the files, so a browser may keep them for good."""
-    assets = sorted(files("scratchpad.web").joinpath("static").iterdir(), key=str)
-    return f"/static/{zlib.crc32(b''.join(asset.read_bytes() for asset in assets if asset.is_file())):x}"
-
-
-TEMPLATES = Environment(
-    loader=PackageLoader("scratchpad.web"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    auto_reload=False,
-)
-TEMPLATES.globals["assets"] = assets_route()
-TEMPLATES.filters.update(hue=hue, marked=_marked, size=_size, iso=iso_time)
-
-
-def render(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
-    theme = request.cookies.get("scratchpad_theme")
-    html = TEMPLATES.get_template(template).render(_=Wording(request), theme=theme, **values)
-    return HTMLResponse(html, status)
 
 
 class Visit:
@@ -100,15 +51,33 @@ class Visit:
             raise InvalidInputError(f"{name} is missing. Reload the page and try again.")
         return number
 
+    def typed_path(self, name: str, project: str) -> str:
+        """A pad's path as a person typed it: in `project`, unless it names another."""
+        return "@" + "/".join(self.pads.in_project(project).caller.address(self.text(name).strip()))
+
+    @property
+    def route(self) -> str:
+        """The URL's first segment, such as `history`."""
+        return str(self.request.scope["path"]).split("/")[1]
+
     @property
     def path(self) -> str:
         """What the URL names, as the core takes it."""
         return f"@{self.request.path_params['place']}"
 
+    def moved_to(self) -> str | None:
+        """Where the pad that the URL names is now, if it has moved."""
+        return self.pads.handle.read(sources.moved_to, self.path)
+
     @property
     def project(self) -> str:
         """The project that a list is narrowed to, if any."""
         return self.pads.in_project(name).caller.project if (name := self.text("project")) else ""
+
+    @property
+    def is_filtered(self) -> bool:
+        """Whether a list is narrowed by name or status."""
+        return bool(self.text("name") or self.text("status"))
 
     def choice(self) -> browsing.Choice:
         page_size = min(self.number("size", 1) or browsing.Choice().page_size, _MOST_PAGE_SIZE)
@@ -120,12 +89,12 @@ class Visit:
     def address(self, path: str) -> Address:
         return self.pads.caller.prefix(path)
 
-    def url(self, view: str, path: str, /, **query: object) -> str:
-        return self.link(f"/{view}/{quote('/'.join(self.address(path)))}", **query)
+    def url(self, route: str, path: str, /, **query: object) -> str:
+        return self.link(f"/{route}/{quote('/'.join(self.address(path)))}", **query)
 
-    def link(self, route: str, /, **query: object) -> str:
+    def link(self, url: str, /, **query: object) -> str:
         given = {name: value for name, value in query.items() if value not in (None, "")}
-        return route + f"?{urlencode(given)}" * bool(given)
+        return url + f"?{urlencode(given)}" * bool(given)
 
     def here(self, **changes: object) -> str:
         """This page with other options."""
@@ -148,9 +117,6 @@ class Visit:
         projects = {
             name: usage for name, usage in self.pads.projects().items() if usage.total_bytes or usage.pads
         }
-        thinking = self.pads.handle.read(browsing.projects_holding, thoughts.PATH)
-        focus_project, focus_path = self.address(focus.PAD)
-        has_focus = focus_project in self.pads.handle.read(browsing.projects_holding, focus_path)
         return render(
             self.request,
             template,
@@ -159,12 +125,28 @@ class Visit:
             cursor=self._cursor,
             projects={name: usage for name, usage in projects.items() if not name.startswith(AREA_SIGN)},
             areas={name: usage for name, usage in projects.items() if name.startswith(AREA_SIGN)},
-            focus_url=self.url("pads", focus.PAD) if has_focus else None,
-            thoughts_url=self._thoughts_url(thinking),
+            focus_url=self.url("pads", focus.PAD) if focus.Focus.in_pad(self.pads).exists() else None,
+            thoughts_url=self._thoughts_url(),
             **values,
         )
 
-    def _thoughts_url(self, projects: list[str]) -> str | None:
+    def _thoughts_url(self) -> str | None:
+        projects = self.pads.handle.read(browsing.projects_holding, thoughts.PATH)
         if len(projects) > 1:
             return self.link("/pads", name=thoughts.PATH)
         return self.url("pads", f"@{projects[0]}/{thoughts.PATH}") if projects else None
+
+
+Handler = Callable[[Visit], Response]
+
+
+def follows_moves(page: Handler) -> Handler:
+    """For a pad's page: its old address leads to the same page at the new one."""
+
+    @wraps(page)
+    def handler(visit: Visit) -> Response:
+        if path := visit.moved_to():
+            return RedirectResponse(visit.url(visit.route, path, **visit.request.query_params), 303)
+        return page(visit)
+
+    return handler

@@ -110,26 +110,35 @@ def links(plan: list[Window]) -> dict[str, str]:
     return {label: target for window in reversed(plan) for label, target in window.links.items()}
 
 
+class _Version(NamedTuple):
+    tenant: str
+    pad_id: str
+    version: int
+
+
 class Plans:
     """The windows of the versions last shown. The next version's are cut only from where it differs."""
 
     def __init__(self) -> None:
-        self._plans: OrderedDict[tuple[str, str, int], list[Window]] = OrderedDict()
+        self._plans: OrderedDict[_Version, list[Window]] = OrderedDict()
         self._lock = threading.Lock()
 
     def known(self, tenant: str, pad_id: str, version: int) -> list[Window] | None:
         with self._lock:
-            return self._plans.get((tenant, pad_id, version))
+            return self._plans.get(_Version(tenant, pad_id, version))
 
     def of(self, tenant: str, source: Source) -> list[Window]:
-        key = tenant, source.pad.id, source.version
+        key = _Version(tenant, source.pad.id, source.version)
         with self._lock:
             if key in self._plans:
                 self._plans.move_to_end(key)
                 return self._plans[key]
-            relative = next((item for item in reversed(self._plans.items()) if item[0][:2] == key[:2]), None)
-        same = source.same_until(relative[0][2]) if relative else 0
-        earlier = relative[1] if relative else []
+            of_pad = (
+                old for old in reversed(self._plans) if (old.tenant, old.pad_id) == (tenant, key.pad_id)
+            )
+            last_shown = next(of_pad, None)
+            earlier = self._plans[last_shown] if last_shown else []
+        same = source.same_until(last_shown.version) if last_shown else 0
         # A cut depends on all the text that was read to choose it.
         plan = list(takewhile(lambda window: window.start + _MOST_CHARS < same, earlier))
         if plan:
