@@ -83,7 +83,7 @@ async def test_extraction_reads_every_pad_oldest_change_first(agent, provider, w
         "extraction_result": "The answer.",
         "model_used": "gpt-5-nano",
         "scratchpads_processed": 2,
-        "message": "Read 2 scratchpad(s)",
+        "message": "Read 2 scratchpads",
         "cached": False,
     }
     (request,) = provider.requests

@@ -9,6 +9,7 @@ from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.core.session import Session
 from scratchpad.errors import LimitError
 from scratchpad.model import Receipt
+from scratchpad.store.tables import PadRow
 from scratchpad.text.blocks import own_spans
 
 PATH = spaces.THOUGHTS_PATH
@@ -43,8 +44,12 @@ def clear(pads: Scratchpad, if_version: int | None = None) -> Cleared | None:
     return pads.handle.write(_clear, if_version)
 
 
+def _row(session: Session) -> PadRow | None:
+    return lookup.live(session, session.caller.address(PATH))
+
+
 def _add(session: Session, block: str) -> Receipt:
-    row = lookup.live(session, session.caller.address(PATH))
+    row = _row(session)
     if row and row.size_bytes + len(block.encode()) > session.limits.pad_bytes:
         raise LimitError(
             f"This thought would take {PATH} past the limit of {session.limits.pad_bytes:,} bytes, "
@@ -54,7 +59,7 @@ def _add(session: Session, block: str) -> Receipt:
 
 
 def _read(session: Session) -> list[Thought]:
-    row = lookup.live(session, session.caller.address(PATH))
+    row = _row(session)
     if not row or not row.chars:
         return []
     passage = lookup.rope(session, row).passage(0, row.chars)
@@ -65,7 +70,7 @@ def _read(session: Session) -> list[Thought]:
 
 
 def _clear(session: Session, if_version: int | None) -> Cleared | None:
-    row = lookup.live(session, session.caller.address(PATH))
+    row = _row(session)
     if not row:
         return None
     cleared = Cleared(lookup.rope(session, row).blocks, row.version)

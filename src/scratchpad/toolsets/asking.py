@@ -15,6 +15,7 @@ from scratchpad.llm.models import Answer, Effort, Model
 from scratchpad.llm.parts import Document
 from scratchpad.model import Pad
 from scratchpad.text.tokens import Budget
+from scratchpad.text.wording import counted
 from scratchpad.toolsets.kit import Call, Effect, Tool, compact_json, tool
 
 _SHORT_FILE_TOKENS = 2000
@@ -66,10 +67,11 @@ async def extract_workflow_info(
     pads = await call.run(
         lambda store: store.snapshot(lambda view: view.spaces.pads(workflow_named(view, workflow_id)))
     )
-    answer, cached = Answer("", complete=True), False
+    answer, cached, message = Answer("", complete=True), False, "The workflow has no scratchpads"
     if pads:
         chosen = Model.named(f"openai:{name}", reasoning_effort)
         answer, cached = await _ask(call, chosen, pads[::-1], extraction_prompt)
+        message = f"Read {counted(len(pads), 'scratchpad')}"
 
     def render(text: str, complete: bool) -> str:
         reply = {
@@ -77,7 +79,7 @@ async def extract_workflow_info(
             "extraction_result": text,
             "model_used": name,
             "scratchpads_processed": len(pads),
-            "message": f"Read {len(pads)} scratchpad(s)" if pads else "The workflow has no scratchpads",
+            "message": message,
             "cached": cached,
         }
         return _json(reply, complete)
@@ -98,8 +100,8 @@ async def summarize_file(call: Call, agent_id: str, path: str) -> str:
         raise file_not_found(call.pads, path) from None
     if pad.tokens <= _SHORT_FILE_TOKENS:
         raise InvalidInputError(
-            f"{pad.path} has about {pad.tokens:,} tokens, and a summary takes more than "
-            f"{_SHORT_FILE_TOKENS:,}. Use read_file."
+            f"{pad.path} has about {counted(pad.tokens, 'token')}, and only a file of more than "
+            f"{_SHORT_FILE_TOKENS} is summarised. Use read_file."
         )
     answer, cached = await _ask(call, Model.named(SUMMARY_MODEL), [pad], "")
 

@@ -8,13 +8,14 @@ from itertools import islice
 from typing import NamedTuple
 
 from scratchpad.core.handle import Handle
-from scratchpad.core.health import contents, index, totals
+from scratchpad.core.health import contents, feed, index, totals
 from scratchpad.core.health.findings import Problem
 from scratchpad.core.paths import Caller
 from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.core.session import TENANT
 from scratchpad.errors import StoreError
 from scratchpad.model import OWNER
+from scratchpad.store.contract import SERVER
 
 __all__ = ["Checkup", "Problem", "check", "repair"]
 
@@ -68,11 +69,11 @@ def repair(pads: Scratchpad, checkup: Checkup) -> bool:
 
 def _tenants(pads: Scratchpad) -> Iterator[Handle]:
     """The owner comes even without a ledger, by which the store knows its tenants."""
-    for tenant in sorted({OWNER, *pads.handle.store.tenants()} - {""}):
+    for tenant in sorted({OWNER, *pads.handle.store.tenants()} - {SERVER}):
         caller = Caller(tenant, limits=pads.caller.limits, read_only=pads.caller.read_only)
         yield pads.handle._replace(caller=caller)
 
 
 def _problems(handle: Handle) -> Iterator[Problem]:
-    for find in (contents.problems, totals.problems, totals.feed_problems, index.problems):
+    for find in (contents.problems, totals.problems, feed.problems, index.problems):
         yield from islice(find(handle), MOST_PROBLEMS)

@@ -1,8 +1,7 @@
-"""Whether the running totals are those of the rows, and the feed has no gap."""
+"""Whether the running totals are those of the rows."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 from scratchpad.core.handle import Handle
@@ -12,11 +11,9 @@ from scratchpad.core.paths import Address
 from scratchpad.core.places import spaces
 from scratchpad.core.session import TENANT, Session
 from scratchpad.core.upkeep import footprints
+from scratchpad.model import Usage
 from scratchpad.store.tables import CHANGES, DELETED_LOGS, LEDGERS, LOGS, PADS, SPACES, WORKSPACES
 from scratchpad.store.walking import walk_within
-
-_SUMS = ("pads", "text_bytes", "history_bytes", "log_entries", "log_bytes")
-_FEED_BATCH = 1024
 
 
 class _Corrections(NamedTuple):
@@ -36,23 +33,6 @@ def problems(handle: Handle) -> Iterator[Problem]:
         yield Problem("totals", f"The count of pads in {place(*space)} should be {pads:,}.", fixable=True)
 
 
-def feed_problems(handle: Handle) -> Iterator[Problem]:
-    seq, last_seq = 0, handle.read(lambda session: session.ledgers[TENANT].last_seq)
-    while seq < last_seq:
-        seqs = handle.read(_next_seqs, seq, last_seq)
-        for before, after in pairwise(seqs):
-            if after > before + 1:
-                yield Problem("feed", f"The feed lacks the changes from {before + 1} to {after - 1}.")
-        seq = seqs[-1]
-
-
-def _next_seqs(session: Session, after: int, last_seq: int) -> list[int]:
-    """Numbers that should follow each other, from `after` or from where the feed has been swept."""
-    after = max(after, session.ledgers[TENANT].swept_seq)
-    changes = session.tx.scan(CHANGES, start=after + 1, stop=last_seq + 1, limit=_FEED_BATCH)
-    return [after, *(change.seq for change in changes), *[last_seq + 1] * (len(changes) < _FEED_BATCH)]
-
-
 def correct(session: Session) -> None:
     """Counts again, since writers have gone on since the check."""
     wrong = _corrections(session)
@@ -68,7 +48,7 @@ def _corrections(session: Session) -> _Corrections:
     ledgers = {}
     for project in sorted({*sums, *(row.project for row in walk_within(session.tx, LEDGERS))}):
         kept = session.ledgers[project]._asdict()
-        right = {name: sums[project][name] for name in _SUMS}
+        right = {name: sums[project][name] for name in Usage._fields}
         if project == TENANT:
             right["space_bytes"] = sum(map(footprints.size_of, walk_within(session.tx, SPACES)))
             right["space_bytes"] += sum(map(footprints.size_of, walk_within(session.tx, WORKSPACES)))

@@ -96,7 +96,7 @@ def purge_path(pads: Scratchpad, path: str) -> AtPath:
     # Only a pass over the whole feed finds a log's items, so most of that is done without the lock.
     seq = 0
     while len(changes := handle.read(_changes_after, seq)) == _BATCH:
-        if quoting := [change.seq for change in changes if _is_at(change, address, *_LOG_ACTIONS)]:
+        if quoting := [change.seq for change in _of_logs(changes, address)]:
             handle.write(_blank_seqs, quoting)
         seq = changes[-1].seq
     return handle.write(_purge, address, seq)
@@ -169,25 +169,28 @@ def _describe(session: Session, address: Address) -> AtPath:
     caller, rows = session.caller, _pads_at(session, address)
     former = {place for row in rows for place in _trail(session, row)} - {address}
     moved = [session.tx.get(PADS, row.moved_to) for row in lookup.former(session, address) if row.moved_to]
-    elsewhere = {Address(row.project, row.path) for row in moved if row and lookup.has_history(row)} - {
-        address
-    }
+    elsewhere = {Address(row.project, row.path) for row in moved if row and lookup.has_history(row)}
+    copies = {Address(row.project, row.path) for row in _conflict_copies(session, {address, *former})}
+
+    def shown(places: set[Address]) -> list[str]:
+        return sorted(caller.show(*place) for place in places if caller.sees(place.project))
+
     return AtPath(
-        caller.show(*address),
-        sum(map(lookup.has_history, rows)),
-        sum(len(changes) for row in rows for changes in _versions(session, row)),
-        sum(log.entries for log in _logs_at(session, address)),
-        sorted(caller.show(*place) for place in former if caller.sees(place.project)),
-        sorted(caller.show(*place) for place in elsewhere if caller.sees(place.project)),
-        sorted({caller.show(row.project, row.path) for row in _conflict_copies(session, {address, *former})}),
-        sorted({row.mirror_of for row in rows if row.mirror_of}),
+        path=caller.show(*address),
+        pads=sum(map(lookup.has_history, rows)),
+        versions=sum(len(changes) for row in rows for changes in _versions(session, row)),
+        log_entries=sum(log.entries for log in _logs_at(session, address)),
+        former_paths=shown(former),
+        moved_to=shown(elsewhere - {address}),
+        conflict_copies=shown(copies),
+        mirrored_files=sorted({row.mirror_of for row in rows if row.mirror_of}),
     )
 
 
 def _purge(session: Session, address: Address, blanked_seq: int) -> AtPath:
     found = _describe(session, address)
     while changes := _changes_after(session, blanked_seq):
-        _blank(session, [change for change in changes if _is_at(change, address, *_LOG_ACTIONS)])
+        _blank(session, _of_logs(changes, address))
         blanked_seq = changes[-1].seq
     seq = session.announce("purge", address)
     for row in _pads_at(session, address):
@@ -265,6 +268,10 @@ def _changes_after(session: Session, seq: int) -> list[ChangeRow]:
 
 def _is_at(change: ChangeRow, address: Address, *actions: str) -> bool:
     return change.action in actions and (change.project, change.path) == address
+
+
+def _of_logs(changes: list[ChangeRow], address: Address) -> list[ChangeRow]:
+    return [change for change in changes if _is_at(change, address, *_LOG_ACTIONS)]
 
 
 def _blank_seqs(session: Session, seqs: list[int]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 
 from scratchpad.core import thoughts
+from scratchpad.text.wording import counted
 from scratchpad.toolsets.kit import Call, Effect, Prompt, Resource, Toolset, compact_json, tool
 
 _STEPS = """\
@@ -31,8 +32,8 @@ def clear_thoughts(call: Call, if_version: int | None = None) -> str:
     cleared = thoughts.clear(call.pads, if_version)
     if cleared is None:
         return "There are no thoughts to clear."
-    noun = "thought" if cleared.thoughts == 1 else "thoughts"
-    return f"Cleared {cleared.thoughts} {noun}. To undo, restore {thoughts.PATH} v{cleared.version}."
+    count = counted(cleared.thoughts, "thought")
+    return f"Cleared {count}. To undo, restore {thoughts.PATH} v{cleared.version}."
 
 
 def _log(call: Call) -> str:
