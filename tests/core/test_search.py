@@ -190,3 +190,9 @@ def test_a_long_line_shows_the_part_where_most_terms_meet(pads):
     )
     (shown,) = pads.search("zebra crossing").items[0].snippets
     assert {shown.text[start:end] for start, end in shown.matches} == {"zebra", "crossing"}
+
+
+def test_a_line_that_fills_many_chunks_is_shown_once_and_hides_no_other(pads):
+    pads.write("a", "zebra above\n" + "zebra zebra filler " * 10_000 + "\nzebra below\n")
+    (hit,) = pads.search("zebra", "a").items
+    assert [snippet.line for snippet in hit.snippets] == [1, 2, 3]

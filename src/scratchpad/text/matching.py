@@ -55,8 +55,7 @@ class Pattern(ABC):
         self, text: str, *, start_line: int = 1, most_spans: int | None = None
     ) -> Iterator[MatchedLine]:
         """Each line, from `start_line` on, in which a match starts."""
-        if not self._sees_returns and "\r" in text:
-            text = text.replace("\r\n", "\n")
+        text = self._as_searched(text)
         if self._cannot_match(text) or (start_line > 1 and text.count("\n") < start_line - 1):
             return
         data, line = text.encode(), start_line
@@ -70,6 +69,14 @@ class Pattern(ABC):
             line += data.count(b"\n", position, start)
             yield _in_columns(line, data, start, end, self._spans_in_line(data, span, end, most_spans))
             position, line = end + 1, line + 1
+
+    def is_absent_from(self, text: str) -> bool:
+        """A quick look at a short text. False does not promise a match."""
+        data = self._as_searched(text).encode()
+        return len(data) <= self.window_chars and self._find(data, 0, len(data)) is None
+
+    def _as_searched(self, text: str) -> str:
+        return text if self._sees_returns or "\r" not in text else text.replace("\r\n", "\n")
 
     def _spans_in_line(self, data: bytes, first: Span, end: int, most: int | None) -> list[Span]:
         spans = [first]

@@ -69,6 +69,14 @@ class Question:
             counts.update({term: joined.count(term) for term in self._unspaced if term in joined})
         return counts
 
+    def terms_in(self, text: str) -> set[str]:
+        """The keys of `counts`, in a fraction of the time."""
+        words, runs = separate(text)
+        found = self.weights.keys() & terms_of_words(words)
+        if joined := " ".join(runs):
+            found.update(term for term in self._unspaced if term in joined)
+        return found
+
     def phrases_in(self, text: str) -> list[Phrase]:
         folded = fold(text) if self.phrases else ""
         return [phrase for phrase in self.phrases if phrase.pattern.search(folded)]

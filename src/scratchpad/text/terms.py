@@ -8,6 +8,7 @@ import threading
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import chain, pairwise
 from operator import add
 
@@ -31,6 +32,8 @@ _COMPOUND = re.compile(rf"{_LETTERS}(?:(?:[-_./:@#'\\]+|\+|&){_LETTERS})*(\+\+|#
 _POSSESSIVE = re.compile(r"(?<=\w)'s\b")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})|(?<=[A-Za-z]{2})(?=[0-9]+$)")
 _ACCENT = re.compile("(?<=[a-z])[\u0300-\u036f]+")
+_AROUND_WORDS = "!\"$%&'()*,-./:;<=>?@[\\]^`{|}~"
+"""Signs that add nothing at either end of a word."""
 _STROKES = str.maketrans("đłøıё", "dloiе")
 
 _STEMMERS = {
@@ -92,7 +95,8 @@ class _KnownWords(dict[str, tuple[str, ...]]):
             return _analyse(word)
         if len(self) >= _MOST_CACHED:
             self.clear()
-        terms = self[word] = _analyse(word)
+        bare = word.strip(_AROUND_WORDS)
+        terms = self[word] = _analyse(word) if bare == word else self[bare]
         return terms
 
 
@@ -140,6 +144,7 @@ def _unaccented(word: str) -> str:
     return unicodedata.normalize("NFC", bare)
 
 
+@lru_cache(maxsize=_MOST_CACHED // 4)
 def _stem(word: str) -> str:
     word = word[:_MOST_TERM_CHARS]
     script = "LATIN" if word.isascii() else unicodedata.name(word[0], "").partition(" ")[0]

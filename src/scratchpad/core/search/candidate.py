@@ -61,6 +61,11 @@ class Candidate:
     def chunk_text(self, number: int) -> str:
         return self.rope.text(*self._spans[number])
 
+    def line_numbers(self, chunk: int) -> range:
+        """Of the lines that have a part in the chunk."""
+        start, end = self._spans[chunk]
+        return range(self.rope.line_at(start), self.rope.line_at(end - 1) + 1)
+
     def best_chunks(self) -> list[int]:
         return sorted(self.chunks, key=lambda number: (-round(self.chunks[number], 9), number))
 
@@ -93,7 +98,7 @@ class Candidate:
     def _read(self, number: int) -> Iterator[Line]:
         question, offset = self._weights.question, self._spans[number][0]
         for text in split_lines(self.chunk_text(number)):
-            if score := self._weights.of_terms(question.counts(text)):
+            if score := self._weights.of_terms(question.terms_in(text)):
                 yield Line(score + self._weights.of_phrases(question.phrases_in(text)), offset, text)
             offset += len(text)
 

@@ -1,7 +1,7 @@
 """Literal and regex search: every matching line of every pad, in order of path. No index is involved."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import groupby
 from typing import NamedTuple
@@ -37,7 +37,7 @@ class _Place(NamedTuple):
 
 def search(session: Session, request: Request, pattern: Pattern) -> Page[Hit]:
     scan = _Scan(session, request, pattern)
-    for row, rope, place in _pads(session, request):
+    for row, rope, place in _pads(session, request, scan.rules_out):
         if stopped := scan.pad(row, rope, place):
             return scan.sheet.page(request.seal(row.number, row.version, *stopped))
     return scan.sheet.page()
@@ -52,6 +52,10 @@ class _Scan:
         self._lines_left = request.limit * LINES_PER_HIT
         self._deadline = time.monotonic() + _SCAN_SECONDS
         self._has_begun = False
+
+    def rules_out(self, text: str) -> bool:
+        """Most pads are short and have no match, and opening one takes longer than searching it."""
+        return time.monotonic() < self._deadline and self._pattern.is_absent_from(text)
 
     def pad(self, row: PadRow, rope: Rope, place: _Place) -> _Place | None:
         """Add the pad's matches to the page. If not all are added, says where to go on."""
@@ -112,7 +116,9 @@ def _matches(rope: Rope, pattern: Pattern, line: int) -> Iterator[tuple[int, Mat
             yield line - 1, None
 
 
-def _pads(session: Session, request: Request) -> Iterator[tuple[PadRow, Rope, _Place]]:
+def _pads(
+    session: Session, request: Request, rules_out: Callable[[str], bool]
+) -> Iterator[tuple[PadRow, Rope, _Place]]:
     scope = scopes.resolve(session, request.path, all_projects=request.all_projects)
     after = None
     if position := request.position(5):
@@ -126,7 +132,9 @@ def _pads(session: Session, request: Request) -> Iterator[tuple[PadRow, Rope, _P
     for batch in _batches(scopes.rows(session, scope, after)):
         texts = _small_pads(session, batch)
         for row in batch:
-            chunks = texts.get(row.number)
+            chunks = texts.get(row.number, {})
+            if len(chunks) == 1 and rules_out(*chunks.values()):
+                continue
             rope = _rope_of(row, chunks) if chunks else lookup.rope(session, row)
             yield row, rope, _Place()
 

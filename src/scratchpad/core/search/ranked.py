@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from scratchpad.core.pads import lookup, scopes
-from scratchpad.core.search.candidate import Candidate
+from scratchpad.core.search.candidate import Candidate, Line
 from scratchpad.core.search.pages import Request, Sheet, context
 from scratchpad.core.search.ranking import rank
 from scratchpad.core.session import Session
@@ -48,27 +48,27 @@ def _rows_if_few(session: Session, scope: scopes.Scope) -> dict[int, PadRow] | N
 def _best_lines(candidate: Candidate) -> list[Snippet]:
     """A pad that was found by its path alone shows its first line."""
     lines = candidate.lines(candidate.best_chunks()[:_LINES_A_HIT])[:_LINES_A_HIT]
-    best = [candidate.snippet(line) for line in lines if line.score >= _WORTH_SHOWING * lines[0].score]
-    return list(_each_line_once(iter(best))) or list(context(candidate.rope, 1, 1))
+    best = [line for line in lines if line.score >= _WORTH_SHOWING * lines[0].score]
+    return list(_unseen(candidate, best, set())) or list(context(candidate.rope, 1, 1))
 
 
 def _every_line(candidate: Candidate) -> Iterator[Snippet]:
     chunks = candidate.best_chunks()
     if not chunks:
-        return context(candidate.rope, 1, 1)
-    return _each_line_once(
-        candidate.snippet(line)
-        for start in range(0, len(chunks), _CHUNKS_AT_ONCE)
-        for line in candidate.lines(chunks[start : start + _CHUNKS_AT_ONCE])
-    )
+        yield from context(candidate.rope, 1, 1)
+    seen: set[int] = set()
+    for start in range(0, len(chunks), _CHUNKS_AT_ONCE):
+        # A very long line fills many chunks, and is shown once.
+        batch = chunks[start : start + _CHUNKS_AT_ONCE]
+        unread = [chunk for chunk in batch if not seen.issuperset(candidate.line_numbers(chunk))]
+        yield from _unseen(candidate, candidate.lines(unread), seen)
 
 
-def _each_line_once(snippets: Iterator[Snippet]) -> Iterator[Snippet]:
-    seen = set()
-    for snippet in snippets:
-        if snippet.line not in seen:
-            seen.add(snippet.line)
-            yield snippet
+def _unseen(candidate: Candidate, lines: list[Line], seen: set[int]) -> Iterator[Snippet]:
+    for line in lines:
+        if (number := candidate.rope.line_at(line.offset)) not in seen:
+            seen.add(number)
+            yield candidate.snippet(line)
 
 
 def _add(sheet: Sheet, hit: Hit, candidate: Candidate, around: int) -> bool:
