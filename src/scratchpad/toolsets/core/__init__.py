@@ -1,6 +1,7 @@
 """Scratchpad's own tools, which answer in plain text."""
 
-from scratchpad.toolsets import asking
+from scratchpad import settings
+from scratchpad.toolsets.core.asking import pad_ask
 from scratchpad.toolsets.core.changing import pad_append, pad_edit, pad_manage, pad_write
 from scratchpad.toolsets.core.coordinating import pad_changes, pad_claim, pad_resume
 from scratchpad.toolsets.core.finding import pad_history, pad_list, pad_search
@@ -19,6 +20,5 @@ def toolset() -> Toolset:
     changing = [pad_write, pad_append, pad_edit]
     finding = [pad_read, pad_search, pad_list, pad_history]
     coordinating = [pad_changes, pad_claim, pad_resume]
-    return Toolset(
-        [*changing, *finding, pad_manage, *coordinating, *asking.for_toolset("core")], INSTRUCTIONS
-    )
+    asking = [pad_ask] if settings.model() else []
+    return Toolset([*changing, *finding, pad_manage, *coordinating, *asking], INSTRUCTIONS)
