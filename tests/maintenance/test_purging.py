@@ -11,7 +11,7 @@ from scratchpad import InvalidInputError, NotFoundError, Scratchpad, toolsets
 from scratchpad.core import health
 from scratchpad.core.answers import Answers, Inquiry
 from scratchpad.core.upkeep import indexing, purging, tombstones
-from scratchpad.core.users import calls
+from scratchpad.core.users import calls, removal
 from scratchpad.core.users.keys import Keys
 from scratchpad.core.workspaces import Which, Workspaces
 from scratchpad.server.resends import Resends
@@ -172,13 +172,13 @@ def test_a_user_goes_with_their_keys_and_nobody_else_does(any_pads):
     for user in ("alice", "bob"):
         keys.add(user)
         leak(any_pads.view(tenant=user))
-    assert purging.purge_user(any_pads, "alice") == ("alice", 2, 1, 1)
+    assert removal.purge_user(any_pads, "alice") == ("alice", 2, 1, 1)
     assert tables_with(any_pads, "(", "alice") == set()
     assert [key.user for key in keys.list()] == ["bob"]
     assert tombstones.is_tenant_buried(any_pads.handle, "alice")
     assert "terms" in tables_with(any_pads, TAIL, "bob")
-    assert purging.purge_user(any_pads, "alice") == ("alice", 0, 0, 0)
+    assert removal.purge_user(any_pads, "alice") == ("alice", 0, 0, 0)
     with pytest.raises(NotFoundError):
-        purging.purge_user(any_pads, "alicia")
+        removal.purge_user(any_pads, "alicia")
     with pytest.raises(InvalidInputError, match="owner"):
-        purging.purge_user(any_pads, "local")
+        removal.purge_user(any_pads, "local")

@@ -11,6 +11,7 @@ from support.transfer import bring, command, entries, files_in, notes, results, 
 
 from scratchpad import ConflictError, InvalidInputError
 from scratchpad.core.upkeep import purging
+from scratchpad.core.users import removal
 from scratchpad.core.workspaces import Workspaces
 from scratchpad.transfer import manifest
 from scratchpad.transfer.exporting import export
@@ -253,7 +254,7 @@ def test_exporting_again_removes_what_was_purged(pads, out):
         each.logs.append("secret.md", "hunter2")
     export(pads.handle, out)
     purging.purge_path(pads, "secret.md")
-    purging.purge_user(pads, "ana")
+    removal.purge_user(pads, "ana")
     export(pads.handle, out)
     assert b"hunter2" not in b"".join(files_in(out).values())
 

@@ -13,8 +13,10 @@ from scratchpad.cli.kit import chosen_store, json_option, store_options
 from scratchpad.cli.stores import open_existing
 from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.core.upkeep import purging
-from scratchpad.core.upkeep.purging import AtPath, OfUser
+from scratchpad.core.upkeep.purging import AtPath
+from scratchpad.core.users import removal
 from scratchpad.core.users.keys import user_name
+from scratchpad.core.users.removal import OfUser
 from scratchpad.errors import ForbiddenError, StoreError
 from scratchpad.model import DEFAULT_PROJECT
 from scratchpad.text.wording import counted
@@ -43,8 +45,8 @@ def purge(path: str | None, user: str | None, of_user: str | None, yes: bool, as
         found = purging.purge_path(pads, path)
     elif user is not None and path is None and of_user is None:
         pads = open_existing(settings.users_store(chosen_store().db_path), project=DEFAULT_PROJECT)
-        _confirm(purging.preview_user(pads, user), yes)
-        found = purging.purge_user(pads, user)
+        _confirm(removal.preview_user(pads, user), yes)
+        found = removal.purge_user(pads, user)
     else:
         raise click.UsageError(
             "Give either a PATH or --user. For one of a user's pads, add --of-user to PATH."

@@ -22,10 +22,16 @@ def storable(text: str, name: str) -> int:
         ) from None
 
 
+def length(text: str, name: str, most_chars: int, advice: str = "Shorten it.") -> None:
+    if len(text) > most_chars:
+        raise LimitError(f"{name} has {len(text):,} characters; the limit is {most_chars:,}. {advice}")
+
+
 def label(text: str, name: str, most_chars: int) -> str:
     """A name that is shown on one line and compared as NFC."""
-    if len(text) > 4 * most_chars or len(text := unicodedata.normalize("NFC", text)) > most_chars:
-        raise LimitError(f"{name} has {len(text):,} characters; the limit is {most_chars:,}. Shorten it.")
+    if len(text) <= 4 * most_chars:  # Any longer is too long in that form as well.
+        text = unicodedata.normalize("NFC", text)
+    length(text, name, most_chars)
     if control := _CONTROL.search(text):
         raise InvalidInputError(f"{name} holds the control character U+{ord(control[0]):04X}. Remove it.")
     storable(text, name)
@@ -45,10 +51,7 @@ def pad_text(text: str, name: str, limits: Limits) -> None:
 
 
 def query(text: str, limits: Limits) -> None:
-    if len(text) > limits.query_chars:
-        raise LimitError(
-            f"The query has {len(text):,} characters; the limit is {limits.query_chars:,}. Shorten it."
-        )
+    length(text, "The query", limits.query_chars)
     if not text:
         raise InvalidInputError("The query is empty. Give something to look for.")
     storable(text, "The query")

@@ -24,6 +24,13 @@ class Handle(NamedTuple):
     patient: bool = True
     """If not, a write that would have to wait, or to index, raises `StoreBusyError` and changes nothing."""
 
+    def for_tenant(self, tenant: str) -> "Handle":
+        """All that a tenant has, for whoever looks after the store."""
+        caller = Caller(
+            tenant, limits=self.caller.limits, read_only=self.caller.read_only, sees_all_areas=True
+        )
+        return self._replace(caller=caller, session=None)
+
     def read(
         self,
         body: Callable[Concatenate[Session, Arguments], Result],

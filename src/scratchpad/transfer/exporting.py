@@ -74,7 +74,7 @@ class _Export:
         else:  # So that the next run knows of this one, even if it is cut short.
             with self._drafted_manifest(()) as draft:
                 drafts.publish(draft, self._root / manifest.NAME)
-        tenants = (store.of_tenant(self._handle, tenant) for tenant in store.tenants(self._handle))
+        tenants = (self._handle.for_tenant(tenant) for tenant in store.tenants(self._handle))
         with self._drafted_manifest(chain.from_iterable(map(self._lines, tenants))) as draft:
             self._remove_stale_files()
             drafts.publish(draft, self._root / manifest.NAME)
@@ -83,11 +83,11 @@ class _Export:
 
     def _read_last_manifest(self) -> None:
         """If it is another store's, or newer than a restored one, it may be the only copy of its text."""
-        handle = store.of_tenant(self._handle, OWNER)
+        handle = self._handle.for_tenant(OWNER)
         for line, _ in manifest.read(self._root):
             match line:
                 case records.Tenant():
-                    handle = store.of_tenant(handle, line.name)
+                    handle = handle.for_tenant(line.name)
                 case manifest.PadLine(file=str(name)):
                     self._own[name] = line.id, line.text.digest
                     self._listed.add((line.id, line.address))

@@ -133,8 +133,8 @@ class _Sync:
 
     def _news(self, theirs: Handle) -> Iterator[records.Record]:
         for tenant in store.tenants(theirs):
-            wants = partial(_is_wanted, store.of_tenant(self._handle, tenant))
-            yield from store.TenantReader(store.of_tenant(theirs, tenant)).records(wants=wants)
+            wants = partial(_is_wanted, self._handle.for_tenant(tenant))
+            yield from store.TenantReader(theirs.for_tenant(tenant)).records(wants=wants)
 
     def _is_up_to_date(self, newest: Snapshot) -> bool:
         left = _memo(self._handle, self._memo_name("left", self._id))
@@ -150,7 +150,7 @@ class _Sync:
         with store.open_to_read(file) as frozen:
             fingerprint = _fingerprint(frozen.handle)
             for tenant in store.tenants(frozen.handle):
-                self._remember(store.of_tenant(frozen.handle, tenant))
+                self._remember(frozen.handle.for_tenant(tenant))
         name = cloud.name_for(file, self._id, number, self._handle.clock())
         if not self._dry_run:
             try:
@@ -167,7 +167,7 @@ class _Sync:
 
     def _remember(self, frozen: Handle) -> None:
         """Whatever this store does next descends from what others are about to see."""
-        live = store.of_tenant(self._handle, frozen.caller.tenant)
+        live = self._handle.for_tenant(frozen.caller.tenant)
         heads = store.TenantReader(frozen).heads()
         fresh = ((thing, head) for thing, head in heads if frozen.read(lineage.stored, thing) != head)
         while batch := list(islice(fresh, lineage.HEADS_AT_ONCE)):
@@ -190,6 +190,4 @@ def _fingerprint(handle: Handle) -> str:
         changes = session.ledgers[TENANT].last_seq, str(tx.get(MEMOS, LEARNT)), len(tx.scan(PURGED))
         return lineage.digest_of(session.caller.tenant, *changes, *facts)
 
-    return lineage.digest_of(
-        *(store.of_tenant(handle, each).read(of_tenant) for each in store.tenants(handle))
-    )
+    return lineage.digest_of(*(handle.for_tenant(each).read(of_tenant) for each in store.tenants(handle)))

@@ -132,11 +132,7 @@ class Focus:
 
 def _checked(text: str, name: str, most_chars: int) -> str:
     checks.storable(text, name)
-    if len(text := text.strip()) > most_chars:
-        raise LimitError(
-            f"{name} has {len(text):,} characters; the limit is {most_chars}. "
-            "Nothing was changed. Shorten it."
-        )
+    checks.length(text := text.strip(), name, most_chars, "Nothing was changed. Shorten it.")
     if not (line := layout.on_one_line(text)):
         raise InvalidInputError(f"{name} is empty. Give some text.")
     return line

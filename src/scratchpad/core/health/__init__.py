@@ -10,7 +10,6 @@ from typing import NamedTuple
 from scratchpad.core.handle import Handle
 from scratchpad.core.health import contents, feed, index, totals
 from scratchpad.core.health.findings import Problem
-from scratchpad.core.paths import Caller
 from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.core.session import TENANT
 from scratchpad.errors import StoreError
@@ -70,8 +69,7 @@ def repair(pads: Scratchpad, checkup: Checkup) -> bool:
 def _tenants(pads: Scratchpad) -> Iterator[Handle]:
     """The owner comes even without a ledger, by which the store knows its tenants."""
     for tenant in sorted({OWNER, *pads.handle.store.tenants()} - {SERVER}):
-        caller = Caller(tenant, limits=pads.caller.limits, read_only=pads.caller.read_only)
-        yield pads.handle._replace(caller=caller)
+        yield pads.handle.for_tenant(tenant)
 
 
 def _problems(handle: Handle) -> Iterator[Problem]:

@@ -5,9 +5,8 @@ from typing import Any
 
 from scratchpad.core.handle import Handle
 from scratchpad.core.health.findings import Problem, place
-from scratchpad.core.pads import lookup
+from scratchpad.core.pads import lookup, versions
 from scratchpad.core.session import Session
-from scratchpad.model import MIB
 from scratchpad.store.contract import Table
 from scratchpad.store.tables import (
     CHUNKS,
@@ -17,7 +16,6 @@ from scratchpad.store.tables import (
     PADS,
     PADS_BY_PATH,
     UNDOS,
-    VERSIONS,
     ChangeRow,
     LogRow,
     PadRow,
@@ -26,9 +24,6 @@ from scratchpad.store.walking import walk, walk_within
 from scratchpad.text.lines import count_lines
 from scratchpad.text.passage import pack_splices, unpack_marks, unpack_splices
 from scratchpad.text.tokens import byte_size
-
-_BATCH = 256
-_BATCH_BYTES = 4 * MIB
 
 _UNREADABLE = (ValueError, TypeError, IndexError)
 """What unpacking a damaged layout, mark or undo record raises."""
@@ -49,18 +44,6 @@ def problems(handle: Handle) -> Iterator[Problem]:
         for log in walk(store, tenant, logs):
             if not handle.read(_is_log_whole, logs, log):
                 yield Problem("log", f"The log {place(log.project, log.path)} lacks entries, or has others.")
-
-
-def kept_changes(session: Session, row: PadRow) -> Iterator[list[ChangeRow]]:
-    """The versions that can be read, in batches, the latest first."""
-    stop = None
-    while batch := session.tx.scan(
-        VERSIONS, (row.number,), start=row.first_version, stop=stop, reverse=True, limit=_BATCH
-    ):
-        yield batch
-        if len(batch) < _BATCH:
-            return
-        stop = batch[-1].version
 
 
 def _pad_problems(session: Session, number: int) -> list[Problem]:
@@ -105,7 +88,8 @@ def _history_fault(session: Session, row: PadRow) -> str | None:
     if session.tx.scan(UNDOS, (row.number,), stop=row.first_version + 1, limit=1):
         return "it holds text of versions that were forgotten"
     chars, last = row.chars, None
-    for change, packed in _with_undos(session, row):
+    kept = versions.latest_first(session, row, row.first_version)
+    for change, packed in versions.with_undos(session, row, kept):
         if not last and change.version != row.version:
             return f"v{row.version} is missing"
         last = change
@@ -118,17 +102,6 @@ def _history_fault(session: Session, row: PadRow) -> str | None:
     if last and last.version == 1 and last.appended_chars not in (0, chars):
         return "undoing its changes does not lead back to v1"
     return None
-
-
-def _with_undos(session: Session, row: PadRow) -> Iterator[tuple[ChangeRow, bytes]]:
-    for batch in kept_changes(session, row):
-        size = _BATCH if sum(change.undo_bytes for change in batch) <= _BATCH_BYTES else 1
-        for start in range(0, len(batch), size):
-            changes = batch[start : start + size]
-            wanted = [change.version for change in changes if change.undo_bytes]
-            undos = session.tx.get_many(UNDOS, (row.number,), wanted) if wanted else []
-            packed = {undo.version: undo.splices for undo in undos}
-            yield from ((change, packed.get(change.version, b"")) for change in changes)
 
 
 def _chars_before(change: ChangeRow, packed: bytes, chars: int) -> int | None:

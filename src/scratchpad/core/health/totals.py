@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from scratchpad.core.handle import Handle
-from scratchpad.core.health.contents import kept_changes
 from scratchpad.core.health.findings import Problem, place
+from scratchpad.core.pads import versions
 from scratchpad.core.paths import Address
 from scratchpad.core.places import spaces
 from scratchpad.core.session import TENANT, Session
@@ -74,9 +74,7 @@ def _count(session: Session) -> tuple[dict[str, Counter[str]], dict[tuple[str, s
         if pad.live:
             in_spaces[pad.project, Address(pad.project, pad.path).space] += 1
         if pad.version > pad.first_version:
-            changes = (change for batch in kept_changes(session, pad) for change in batch)
-            undone = (change.undo_bytes for change in changes if change.version > pad.first_version)
-            sums[pad.project].update(history_bytes=sum(undone))
+            sums[pad.project].update(history_bytes=versions.history_bytes(session, pad))
     for table in (LOGS, DELETED_LOGS):
         for log in walk_within(session.tx, table):
             number, entry = max(number, log.number), max(entry, log.last_entry)

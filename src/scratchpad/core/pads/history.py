@@ -5,17 +5,16 @@ from typing import NamedTuple
 
 from scratchpad.core import checks
 from scratchpad.core.pads import lookup
+from scratchpad.core.pads.versions import latest_first, with_undos
 from scratchpad.core.paths import Address
 from scratchpad.core.session import Session
 from scratchpad.errors import NotFoundError, VersionGoneError
-from scratchpad.model import MIB, Change, Diff
-from scratchpad.store.tables import UNDOS, VERSIONS, ChangeRow, PadRow
+from scratchpad.model import Change, Diff
+from scratchpad.store.tables import VERSIONS, ChangeRow, PadRow
 from scratchpad.text.diff import common_ends, diff_lines
 from scratchpad.text.passage import Passage, Splice, unpack_splices
 from scratchpad.text.revision import compare
 from scratchpad.text.rope import Rope
-
-_BATCH_BYTES = 4 * MIB
 
 
 class Shift(NamedTuple):
@@ -66,48 +65,41 @@ def _undos(session: Session, row: PadRow, version: int, rope: Rope) -> Iterator[
 
     The caller applies each list to `rope` before taking the next.
     """
-    later = _changes_after(session, row, version)
-    packed: dict[int, bytes] = {}
-    appended = 0
-    while later:
-        if later[-1].undo_bytes and later[-1].version not in packed:
-            packed = _load_undos(session, later)
-        change = later.pop()
-        appended += change.appended_chars
-        # A run of appends is undone by one cut.
-        if appended and (not later or later[-1].undo_bytes):
-            yield [Splice(len(rope) - appended, len(rope), Passage())]
-            appended = 0
-        if change.undo_bytes:
-            yield unpack_splices(packed[change.version])
-
-
-def _load_undos(session: Session, changes: list[ChangeRow]) -> dict[int, bytes]:
-    """The undo records of the last changes, as many as make a modest batch."""
-    size, first = 0, changes[-1]
-    for first in reversed(changes):
-        size += first.undo_bytes
-        if size > _BATCH_BYTES:
-            break
-    rows = session.tx.scan(UNDOS, (first.pad,), start=first.version, stop=changes[-1].version + 1)
-    return {row.version: row.splices for row in rows}
-
-
-def _changes_after(session: Session, row: PadRow, version: int) -> list[ChangeRow]:
     if version == row.version:
-        return []
+        return
+    appended = 0
+    for change, packed in with_undos(session, row, _changes_after(session, row, version)):
+        if len(packed) != change.undo_bytes:
+            raise lookup.damaged(session, row)
+        if packed and appended:
+            yield _cutting(rope, appended)
+            appended = 0
+        if packed:
+            yield unpack_splices(packed)
+        appended += change.appended_chars
+    if appended:
+        yield _cutting(rope, appended)
+
+
+def _cutting(rope: Rope, chars: int) -> list[Splice]:
+    """A run of appends is undone by one cut."""
+    return [Splice(len(rope) - chars, len(rope), Passage())]
+
+
+def _changes_after(session: Session, row: PadRow, version: int) -> Iterator[ChangeRow]:
+    """The latest first."""
     path = lookup.shown(session, row)
     if version > row.version:
         raise NotFoundError(
             f"{path} has no v{version}; it is at v{row.version}. Ask for that or an earlier one."
         )
-    changes = session.tx.scan(VERSIONS, (row.number,), start=version) if version >= row.first_version else []
-    if not changes or changes[0].version != version:
-        raise VersionGoneError(
-            f"{path} has no v{version} in its history, "
-            f"which runs from v{row.first_version} to v{row.version}."
-        )
-    return changes[1:]
+    for change in latest_first(session, row, version) if version >= row.first_version else ():
+        if change.version == version:
+            return
+        yield change
+    raise VersionGoneError(
+        f"{path} has no v{version} in its history, which runs from v{row.first_version} to v{row.version}."
+    )
 
 
 def versions(session: Session, path: str, before: int | None, limit: int | None) -> list[Change]:

@@ -60,6 +60,10 @@ def missing(session: Session, address: Address) -> NotFoundError:
     return NotFoundError(f"There is no pad {path}. List or search to find its path, or write to create it.")
 
 
+def damaged(session: Session, row: PadRow) -> StoreError:
+    return StoreError(f"The store is damaged: part of {shown(session, row)} is missing. Restore a backup.")
+
+
 def shown(session: Session, row: PadRow) -> str:
     return session.caller.show(row.project, row.path)
 
@@ -86,9 +90,7 @@ def rope(session: Session, row: PadRow) -> Rope:
     def load(numbers: list[int]) -> Iterator[tuple[int, str, str]]:
         chunks = session.tx.get_many(CHUNKS, (row.number,), numbers)
         if len(chunks) < len(numbers):
-            raise StoreError(
-                f"The store is damaged: part of {shown(session, row)} is missing. Restore a backup."
-            )
+            raise damaged(session, row)
         return (chunk[1:] for chunk in chunks)
 
     return Rope(row.layout, load)

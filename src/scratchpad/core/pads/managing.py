@@ -2,7 +2,7 @@
 
 from scratchpad.core import checks
 from scratchpad.core.coordination import claims
-from scratchpad.core.pads import history, lookup
+from scratchpad.core.pads import history, lookup, versions
 from scratchpad.core.pads.commit import Draft, admit, blank_row, change_of
 from scratchpad.core.pads.writing import require_version
 from scratchpad.core.places import spaces
@@ -10,7 +10,7 @@ from scratchpad.core.session import Session
 from scratchpad.core.upkeep import indexing, quotas, tombstones
 from scratchpad.errors import ConflictError, ForbiddenError, InvalidInputError
 from scratchpad.model import Receipt
-from scratchpad.store.tables import CHANGES, PADS, VERSIONS, PadRow
+from scratchpad.store.tables import CHANGES, PADS, PadRow
 from scratchpad.text.passage import Passage, Splice
 from scratchpad.text.revision import Revision, reverting
 
@@ -57,8 +57,7 @@ def move(session: Session, path: str, to: str, if_version: int | None) -> Receip
 
 
 def transfer_totals(session: Session, row: PadRow, project: str) -> None:
-    kept = session.tx.scan(VERSIONS, (row.number,), start=row.first_version + 1)
-    history_bytes = sum(change.undo_bytes for change in kept)
+    history_bytes = versions.history_bytes(session, row)
     session.ledgers.add(row.project, pads=-row.live, text_bytes=-row.size_bytes, history_bytes=-history_bytes)
     session.ledgers.add(project, pads=row.live, text_bytes=row.size_bytes, history_bytes=history_bytes)
     quotas.enforce(session, project, more_pads=True)

@@ -15,6 +15,7 @@ from scratchpad.text.blocks import lead_length, own_spans, rule_length
 from scratchpad.text.rope import Rope
 from scratchpad.text.sections import find_section
 from scratchpad.text.tokens import Budget
+from scratchpad.text.wording import counted
 
 
 class Part(NamedTuple):
@@ -57,7 +58,7 @@ def check_lines(path: str, first: int, last: int, total: int) -> None:
         raise InvalidInputError(f"end_line {last} is before start_line {first}. Give the lower number first.")
     if first > total:
         raise InvalidInputError(
-            f"{path} has {total} lines, so line {first} is past its end. Give lines it has."
+            f"{path} has {counted(total, 'line')}, so line {first} is past its end. Give lines it has."
         )
 
 

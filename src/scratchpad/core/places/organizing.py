@@ -10,7 +10,7 @@ from scratchpad.core.paths import AREA_SIGN, Address
 from scratchpad.core.places import spaces
 from scratchpad.core.session import Session
 from scratchpad.core.upkeep import footprints, quotas
-from scratchpad.errors import ForbiddenError, InvalidInputError, LimitError
+from scratchpad.errors import ForbiddenError, InvalidInputError
 from scratchpad.model import Pad, Receipt, Space, SpaceHit
 from scratchpad.store.tables import SPACES, SpaceRow
 from scratchpad.text.lines import count_lines
@@ -90,7 +90,7 @@ def create(session: Session, title: str, description: str | None, scope: str | N
     _check_words(description or "", "The description", limits.reply_chars)
     _check_words(scope or "", "The scope", limits.path_chars)
     project = spaces.project_for(scope, limits) if scope else session.caller.project
-    row = spaces.blank_row(session, project, _free_name(session, project, title))
+    row = spaces.blank_row(session, project, spaces.free_name(session, project, title))
     space = _save(session, row._replace(title=title, description=description, scope=scope), "space")
     quotas.enforce(session, project)
     return space
@@ -124,7 +124,11 @@ def move(session: Session, path: str, scope: str) -> Space:
     project = spaces.project_for(scope, session.limits)
     if project == old.project:
         return spaces.describe(session, old)
-    name = _free_name(session, project, old.name) if session.tx.get(SPACES, project, old.name) else old.name
+    name = (
+        spaces.free_name(session, project, old.name)
+        if session.tx.get(SPACES, project, old.name)
+        else old.name
+    )
     new = old._replace(project=project, name=name, scope=scope)
     session.tx.put(SPACES, old._replace(active=1))
     for row in reversed(spaces.pad_rows(session, old.project, old.name)):
@@ -140,10 +144,6 @@ def _named(session: Session, path: str) -> SpaceRow:
     return row
 
 
-def _free_name(session: Session, project: str, title: str) -> str:
-    return next(name for name in candidates(title) if not session.tx.get(SPACES, project, name))
-
-
 def _save(session: Session, row: SpaceRow, action: str, detail: str | None = None) -> Space:
     seq = session.announce(action, Address(row.project, row.name), detail)
     row = footprints.put_space(session, row._replace(seq=seq, updated_ms=session.now_ms))
@@ -152,6 +152,5 @@ def _save(session: Session, row: SpaceRow, action: str, detail: str | None = Non
 
 def _check_words(text: str, name: str, most_chars: int) -> None:
     """Unlike a path, these are kept exactly as given."""
-    if len(text) > most_chars:
-        raise LimitError(f"{name} has {len(text):,} characters; the limit is {most_chars:,}. Shorten it.")
+    checks.length(text, name, most_chars)
     checks.storable(text, name)

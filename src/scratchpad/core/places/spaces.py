@@ -14,7 +14,8 @@ from scratchpad.core.upkeep import footprints
 from scratchpad.errors import ForbiddenError, InvalidInputError, LimitError, NotFoundError
 from scratchpad.model import DEFAULT_PROJECT, Limits, Pad, Space
 from scratchpad.store.tables import PADS_BY_PATH, SPACES, SPACES_BY_ID, SPACES_BY_SEQ, PadRow, SpaceRow
-from scratchpad.text.names import segment
+from scratchpad.text.names import candidates, segment
+from scratchpad.text.wording import counted
 
 THOUGHTS_PATH = "think/thoughts.md"
 FOCUS = Address(DEFAULT_PROJECT, "focus/scratchpad.md")
@@ -31,9 +32,8 @@ def touch(session: Session, address: Address, seq: int, *, pads: int = 0) -> Non
     _require_active(session, row)
     most = session.limits.space_pads
     if pads > 0 and most is not None and row.pads + pads > most:
-        raise LimitError(
-            f"{session.caller.show(*key)} holds {row.pads} pads; the limit is {most}. Start another."
-        )
+        held = counted(row.pads, "pad")
+        raise LimitError(f"{session.caller.show(*key)} holds {held}; the limit is {most}. Start another.")
     session.tx.update(SPACES, row, row._replace(pads=row.pads + pads, updated_ms=session.now_ms, seq=seq))
 
 
@@ -47,6 +47,10 @@ def _require_active(session: Session, row: SpaceRow) -> None:
     if not row.active:
         path = session.caller.show(row.project, row.name)
         raise ForbiddenError(f"{path} is inactive, so it can only be read. Reactivate it first.")
+
+
+def free_name(session: Session, project: str, title: str) -> str:
+    return next(name for name in candidates(title) if not session.tx.get(SPACES, project, name))
 
 
 def project_for(scope: str, limits: Limits) -> str:

@@ -1,27 +1,24 @@
-"""Removing for good what stands at a path, or a whole user.
+"""Removing for good what stands at a path.
 
 The rows go first. `Store.compact` then clears what the database still holds of them.
 """
 
 from collections.abc import Iterator
-from itertools import product, takewhile
+from itertools import islice, product, takewhile
 from typing import NamedTuple
 
-from scratchpad.core import answers, checks
-from scratchpad.core.handle import Handle
-from scratchpad.core.pads import lookup
-from scratchpad.core.paths import Address, Caller, after_prefix
+from scratchpad.core import answers
+from scratchpad.core.pads import lookup, versions
+from scratchpad.core.paths import Address, after_prefix
 from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.core.session import TENANT, Session
 from scratchpad.core.upkeep import tombstones
 from scratchpad.core.upkeep.indexing import PATH_CHUNK
-from scratchpad.core.users.keys import Keys, user_name
-from scratchpad.errors import InvalidInputError, NotFoundError
-from scratchpad.model import OWNER
+from scratchpad.core.users import calls
+from scratchpad.errors import NotFoundError
 from scratchpad.store.contract import CHUNK_BITS
 from scratchpad.store.tables import (
     ACTIVITY,
-    CALLS,
     CHANGES,
     CHUNKS,
     DELETED_LOGS,
@@ -32,16 +29,12 @@ from scratchpad.store.tables import (
     SPACES,
     UNDOS,
     UNINDEXED,
-    VERSIONS,
     ChangeRow,
     LogRow,
     PadRow,
 )
 from scratchpad.store.walking import walk
 from scratchpad.text.names import conflict_affixes
-
-_PURGED_REPLY = '["This call was already made. Its reply was purged.", null, null]'
-"""As a server records a reply: its text, its metadata and an embedded resource."""
 
 _BATCH = 256
 _LOG_ACTIONS = ("log", "delete_log", "restore_log")
@@ -63,15 +56,6 @@ class AtPath(NamedTuple):
     """Where a merge put another text of this path, deleted since or not. They are left alone."""
     mirrored_files: list[str]
     """Files that these pads were copies of."""
-
-
-class OfUser(NamedTuple):
-    """What a purge of `user` removes."""
-
-    user: str
-    pads: int
-    log_entries: int
-    keys: int
 
 
 def preview_path(pads: Scratchpad, path: str) -> AtPath:
@@ -102,37 +86,6 @@ def purge_path(pads: Scratchpad, path: str) -> AtPath:
     return handle.write(_purge, address, seq)
 
 
-def preview_user(pads: Scratchpad, user: str) -> OfUser:
-    if user == OWNER:
-        raise InvalidInputError(f"{OWNER} is the store's owner. Purge pads by path, or remove the store.")
-    handle = _as_user(pads, user)
-    user = handle.caller.tenant
-    keys = sum(key.user == user for key in Keys(handle).list())
-    if not (keys or user in handle.store.tenants() or tombstones.is_tenant_buried(handle, user)):
-        raise NotFoundError(f"There is no user {checks.quoted(user)}. `scratchpad keys list` shows users.")
-    totals = handle.read(lambda session: session.ledgers[TENANT])
-    return OfUser(user, totals.pads, totals.log_entries, keys)
-
-
-def purge_user(pads: Scratchpad, user: str) -> OfUser:
-    """The keys go first, so that the user writes no more. After a failure, call again."""
-    found, handle = preview_user(pads, user), _as_user(pads, user)
-    tombstones.bury_tenant(handle, found.user)
-    keys = Keys(handle)
-    for key in keys.list():
-        if key.user == found.user:
-            keys.revoke(key.id)
-    handle.store.drop_tenant(found.user)
-    return found
-
-
-def _as_user(pads: Scratchpad, user: str) -> Handle:
-    limits = pads.caller.limits
-    return pads.handle._replace(
-        caller=Caller(user_name(user, limits), limits=limits, read_only=pads.caller.read_only)
-    )
-
-
 def _pads_at(session: Session, address: Address) -> list[PadRow]:
     rows = [lookup.live(session, address), *lookup.former(session, address)]
     return [row for row in rows if row and row.moved_to is None]
@@ -142,19 +95,10 @@ def _logs_at(session: Session, address: Address) -> list[LogRow]:
     return session.tx.scan(LOGS, address) + session.tx.scan(DELETED_LOGS, address)
 
 
-def _versions(session: Session, row: PadRow) -> Iterator[list[ChangeRow]]:
-    start = 0
-    while changes := session.tx.scan(VERSIONS, (row.number,), start=start, limit=_BATCH):
-        yield changes
-        start = changes[-1].version + 1
-
-
 def _trail(session: Session, row: PadRow) -> set[Address]:
     """The paths that the pad has had, as far as its history tells."""
-    trail = {Address(row.project, row.path)}
-    for changes in _versions(session, row):
-        trail |= {Address(change.project, change.path) for change in changes}
-    return trail
+    changes = versions.latest_first(session, row)
+    return {Address(row.project, row.path)} | {Address(change.project, change.path) for change in changes}
 
 
 def _conflict_copies(session: Session, places: set[Address]) -> Iterator[PadRow]:
@@ -178,7 +122,7 @@ def _describe(session: Session, address: Address) -> AtPath:
     return AtPath(
         path=caller.show(*address),
         pads=sum(map(lookup.has_history, rows)),
-        versions=sum(len(changes) for row in rows for changes in _versions(session, row)),
+        versions=sum(1 for row in rows for _ in versions.latest_first(session, row)),
         log_entries=sum(log.entries for log in _logs_at(session, address)),
         former_paths=shown(former),
         moved_to=shown(elsewhere - {address}),
@@ -198,16 +142,16 @@ def _purge(session: Session, address: Address, blanked_seq: int) -> AtPath:
             _forget_activity(session, place)
         _purge_pad(session, row, seq)
     _purge_logs(session, address)
-    _blank_replies(session)
+    calls.blank_replies(session)
     return found
 
 
 def _purge_pad(session: Session, row: PadRow, seq: int) -> None:
     """The row stays, without text or title, so that its path never repeats a version number."""
-    tx, history_bytes = session.tx, 0
-    for changes in _versions(session, row):
-        history_bytes += sum(change.undo_bytes for change in changes if change.version > row.first_version)
-        _blank(session, changes)
+    tx, history_bytes = session.tx, versions.history_bytes(session, row)
+    changes = versions.latest_first(session, row)
+    while batch := list(islice(changes, _BATCH)):
+        _blank(session, batch)
     tx.delete(CHUNKS, (row.number,))
     tx.delete(UNDOS, (row.number,))
     _unindex(session, row.number)
@@ -252,14 +196,6 @@ def _forget_activity(session: Session, address: Address) -> None:
         for row in session.tx.scan(ACTIVITY, (space.id,)):
             if row.kind in _FILE_ACTIVITY and row.text.partition(" ")[2] == file_path:
                 session.tx.delete(ACTIVITY, (space.id, row.number))
-
-
-def _blank_replies(session: Session) -> None:
-    """Any reply may quote the pad. The calls stay on record, or a resent write would be made twice."""
-    start = ""
-    while calls := session.tx.scan(CALLS, start=start, limit=_BATCH):
-        session.tx.put(CALLS, *(call._replace(reply=_PURGED_REPLY) for call in calls))
-        start = calls[-1].digest + "\x01"
 
 
 def _changes_after(session: Session, seq: int) -> list[ChangeRow]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from scratchpad.core.pads import versions
 from scratchpad.core.paths import AREA_SIGN
 from scratchpad.core.session import TENANT, Session
 from scratchpad.core.upkeep import deleted_logs, footprints, retention
@@ -108,8 +109,7 @@ def _beyond_the_last_few(session: Session, rows: list[PadRow]) -> Iterator[_Spar
 
 
 def _before(session: Session, row: PadRow, version: int) -> _Spare:
-    changes = session.tx.scan(VERSIONS, (row.number,), start=row.first_version + 1, stop=version + 1)
-    return _Spare(sum(change.undo_bytes for change in changes), row, version)
+    return _Spare(versions.history_bytes(session, row, version), row, version)
 
 
 def _within(project: str) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """Forgetting what is past its time: old versions, deleted pads and the far end of the feed."""
 
 from scratchpad.core import answers
+from scratchpad.core.pads import versions
 from scratchpad.core.session import TENANT, Session
 from scratchpad.core.upkeep import deleted_logs
 from scratchpad.model import DAY_MS
@@ -56,12 +57,10 @@ def forget_before(session: Session, row: PadRow, version: int) -> None:
     """Drop the text of earlier versions. Their items stay in the feed until it is swept."""
     if version <= row.first_version:
         return
-    # A version's undo record holds the text of the one before it.
-    changes = session.tx.scan(VERSIONS, (row.number,), start=row.first_version + 1, stop=version + 1)
     session.tx.delete(UNDOS, (row.number,), stop=version + 1)
     answers.forget(session, row.number, version)
     session.tx.put(PADS, row._replace(first_version=version))
-    session.ledgers.account(row.project, history_bytes=-sum(change.undo_bytes for change in changes))
+    session.ledgers.account(row.project, history_bytes=-versions.history_bytes(session, row, version))
 
 
 def _cutoff_ms(session: Session) -> int:

@@ -12,7 +12,10 @@ from scratchpad.store.tables import CALLS, CALLS_BY_AGE, CallRow
 KEPT_MS = 10 * 60 * 1000
 """Clients resend within seconds. A reply can quote a pad, so it is not kept much longer than that takes."""
 
-_SWEEP_BATCH = 256
+_PURGED_REPLY = '["This call was already made. Its reply was purged.", null, null]'
+"""As a server records a reply: its text, its metadata and an embedded resource."""
+
+_BATCH = 256
 
 
 def once(pads: Scratchpad, request: object, write: Callable[[Scratchpad], str]) -> str:
@@ -36,6 +39,14 @@ def once(pads: Scratchpad, request: object, write: Callable[[Scratchpad], str]) 
     return pads.handle.write(run)
 
 
+def blank_replies(session: Session) -> None:
+    """Any reply may quote a purged pad. The calls stay on record, or a resent write would land twice."""
+    start = ""
+    while calls := session.tx.scan(CALLS, start=start, limit=_BATCH):
+        session.tx.put(CALLS, *(call._replace(reply=_PURGED_REPLY) for call in calls))
+        start = calls[-1].digest + "\x01"
+
+
 def sweep(handle: Handle) -> bool:
     """Forget the tenant's expired calls. True if any call is still on record."""
     while oldest := handle.read(lambda session: session.tx.scan(CALLS_BY_AGE, limit=1)):
@@ -46,5 +57,5 @@ def sweep(handle: Handle) -> bool:
 
 
 def _forget_some(session: Session) -> None:
-    for row in session.tx.scan(CALLS_BY_AGE, stop=session.now_ms - KEPT_MS, limit=_SWEEP_BATCH):
+    for row in session.tx.scan(CALLS_BY_AGE, stop=session.now_ms - KEPT_MS, limit=_BATCH):
         session.tx.delete(CALLS, (row.digest,))

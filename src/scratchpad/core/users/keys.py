@@ -70,7 +70,7 @@ class Keys:
     """The keys of the whole store, whichever tenant `handle` stands for."""
 
     def __init__(self, handle: Handle) -> None:
-        self._handle = handle._replace(caller=handle.caller._replace(tenant=SERVER), session=None)
+        self._handle = handle.for_tenant(SERVER)
 
     def add(self, user: str, *, agent: str | None = None, read_only: bool = False) -> tuple[Key, str]:
         """Make a key. Its secret is returned this once."""

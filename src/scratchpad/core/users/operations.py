@@ -10,7 +10,6 @@ from functools import partial
 from weakref import WeakKeyDictionary
 
 from scratchpad.core.handle import Handle
-from scratchpad.core.paths import Caller
 from scratchpad.core.session import Session
 from scratchpad.store.contract import Store
 from scratchpad.store.tables import OPERATIONS, OperationsRow
@@ -60,7 +59,7 @@ def save(handle: Handle) -> None:
         with tally.counting:
             unsaved, tally.unsaved, tally.is_due = tally.unsaved, {}, False
         for tenant, counts in unsaved.items():
-            if not handle._replace(caller=Caller(tenant), session=None).housekeep(partial(_add, counts)):
+            if not handle.for_tenant(tenant).housekeep(partial(_add, counts)):
                 with tally.counting:
                     tally.unsaved.setdefault(tenant, Counter()).update(counts)
 

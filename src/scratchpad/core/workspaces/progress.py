@@ -8,7 +8,7 @@ from scratchpad.core.upkeep import quotas
 from scratchpad.core.workspaces import activity
 from scratchpad.core.workspaces.choosing import Which, choose, conversation_key
 from scratchpad.core.workspaces.records import Workspace, describe, one_line
-from scratchpad.errors import ConflictError, InvalidInputError, LimitError
+from scratchpad.errors import ConflictError, InvalidInputError
 from scratchpad.store.tables import WorkspaceRow
 
 _MOST_CHARS = {"task": 4000, "working_on": 1000, "summary": 8000}
@@ -112,9 +112,5 @@ def _recorded(session: Session, row: WorkspaceRow, kind: str, text: str) -> Work
 
 def _check_words(**texts: str | None) -> None:
     for name, text in texts.items():
-        if text and len(text) > _MOST_CHARS[name]:
-            raise LimitError(
-                f"{name} has {len(text):,} characters; the limit is {_MOST_CHARS[name]:,}. "
-                "Shorten it, and put the rest in a file."
-            )
+        checks.length(text or "", name, _MOST_CHARS[name], "Shorten it, and put the rest in a file.")
         checks.storable(text or "", name)

@@ -3,10 +3,10 @@
 from scratchpad.core.pads import grafting, lookup
 from scratchpad.core.paths import Address
 from scratchpad.core.places import spaces
+from scratchpad.core.places.spaces import free_name
 from scratchpad.core.session import Session
 from scratchpad.core.upkeep import footprints
 from scratchpad.store.tables import ACTIVITY, SPACES, WORKSPACES, SpaceRow, WorkspaceRow
-from scratchpad.text.names import candidates
 from scratchpad.transfer import heads, lineage, records
 from scratchpad.transfer.heads import SPACE
 from scratchpad.transfer.lineage import Head, Standing, Thing, digest_of
@@ -33,7 +33,7 @@ def take(turn: Turn, record: records.Space) -> Result:
         return "unchanged"
     if record.by_title:
         project = record.row.project if record.row.scope != row.scope else row.project
-        name = row.name if project == row.project else _free_name(session, project, row.title)
+        name = row.name if project == row.project else free_name(session, project, row.title)
         record = record._replace(row=record.row._replace(project=project, name=name))
     if heads.space_digest(record.row, record.workspace) == mine.digest:
         turn.save(thing, theirs.knowing(mine)._replace(digest=mine.digest, stamp=mine.stamp))
@@ -49,7 +49,7 @@ def take(turn: Turn, record: records.Space) -> Result:
 def _add(turn: Turn, record: records.Space, theirs: Head) -> Result:
     session, row = turn.session, record.row
     if record.by_title:
-        record = record._replace(row=row._replace(name=_free_name(session, row.project, row.title)))
+        record = record._replace(row=row._replace(name=free_name(session, row.project, row.title)))
     return "added" if _put(turn, record, theirs) else "unchanged"
 
 
@@ -96,7 +96,7 @@ def _has_details(row: SpaceRow, workspace: WorkspaceRow | None) -> bool:
 
 def _aside(turn: Turn, row: SpaceRow) -> SpaceRow:
     moved = row._replace(
-        name=_free_name(turn.session, row.project, f"{row.name[:70]}-{digest_of(row.id)[:6]}")
+        name=free_name(turn.session, row.project, f"{row.name[:70]}-{digest_of(row.id)[:6]}")
     )
     turn.note(_address(row), f"Two spaces had this name. The other is {turn.shown(_address(moved))}.")
     return moved
@@ -133,10 +133,6 @@ def tidy(session: Session, address: Address) -> None:
         footprints.put_space(session, row._replace(created_ms=session.now_ms))
     elif row and is_vacated(row):
         footprints.delete_space(session, row)
-
-
-def _free_name(session: Session, project: str, title: str) -> str:
-    return next(name for name in candidates(title) if not session.tx.get(SPACES, project, name))
 
 
 def _address(row: SpaceRow) -> Address:

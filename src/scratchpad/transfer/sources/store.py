@@ -9,7 +9,7 @@ from scratchpad.core.answers import SUMMARY_MODEL, Inquiry
 from scratchpad.core.handle import Handle
 from scratchpad.core.logs import Entry
 from scratchpad.core.pads import grafting, lookup
-from scratchpad.core.paths import Address, Caller, after_prefix
+from scratchpad.core.paths import Address, after_prefix
 from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.core.session import TENANT, Session
 from scratchpad.core.upkeep import tombstones
@@ -45,10 +45,6 @@ def open_to_read(location: str | Path) -> Scratchpad:
     return Scratchpad.open(location, project=DEFAULT_PROJECT, read_only=True)
 
 
-def of_tenant(handle: Handle, tenant: str) -> Handle:
-    return handle._replace(caller=Caller(tenant, limits=handle.caller.limits, sees_all_areas=True))
-
-
 def tenants(handle: Handle) -> list[str]:
     return [tenant for tenant in handle.store.tenants() if tenant != SERVER]
 
@@ -60,7 +56,7 @@ def size(handle: Handle) -> int:
 
 def everything(handle: Handle, *, with_keys: bool) -> Iterator[records.Record]:
     for tenant in tenants(handle):
-        yield from TenantReader(of_tenant(handle, tenant)).records()
+        yield from TenantReader(handle.for_tenant(tenant)).records()
     if with_keys:
         yield from walk(handle.store, SERVER, KEYS)
     elif handle.store.read(SERVER, lambda tx: tx.scan(KEYS, limit=1)):
