@@ -111,7 +111,7 @@ class StdioClient:
         self.process.communicate()
 
     def _send(self, message: Mapping[str, Any]) -> None:
-        line = json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n"
+        line = json.dumps({"jsonrpc": "2.0", **message}, ensure_ascii=False).encode() + b"\n"
         self._sent = time.perf_counter()
         self.process.stdin.write(line)
         self.process.stdin.flush()

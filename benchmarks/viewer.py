@@ -5,16 +5,13 @@ Needs Playwright, and Chromium on PATH.
 
 import shutil
 import statistics
-import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from http.client import HTTPConnection
+from functools import partial
 from pathlib import Path
-from urllib.parse import urlsplit
 
-from harness import SCRATCHPAD, elapsed_ms, median_ms, parser_with_data, print_table, prose
+from harness import elapsed_ms, median_ms, parser_with_data, print_table, prose
+from interfaces import signed_in_viewer
 from playwright.sync_api import Page, sync_playwright
 
 from scratchpad import Scratchpad
@@ -71,32 +68,6 @@ def fill(pads: Scratchpad, data: Path) -> None:
         pass
 
 
-@contextmanager
-def viewer(store: Path) -> Iterator[str]:
-    command = [*SCRATCHPAD, "web", "--port", "0", "--db-path", store]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            yield process.stdout.readline().strip()
-        finally:
-            process.terminate()
-
-
-def served(url: str) -> Iterator[tuple[str, float]]:
-    address = urlsplit(url)
-    with closing(HTTPConnection(address.netloc)) as connection:
-        connection.request("GET", f"/?{address.query}")
-        with connection.getresponse() as answer:
-            cookie = answer.getheader("Set-Cookie").partition(";")[0]
-
-        def get(route: str) -> None:
-            connection.request("GET", route, headers={"Cookie": cookie})
-            answer = connection.getresponse()
-            assert answer.read() and answer.status == 200, route
-
-        for route in ROUTES:
-            yield f"`{route}`", median_ms(lambda route=route: elapsed_ms(lambda: get(route)), most=20)
-
-
 def in_browser(page: Page, origin: str, pads: Scratchpad, text: str) -> tuple[float, ...]:
     """Each first screen is of a pad that the viewer has not seen."""
     paints, wholes = [], []
@@ -138,8 +109,9 @@ def main() -> None:
         store = Path(folder) / "store.db"
         with Scratchpad.open(store, project="default", author="agent") as pads:
             fill(pads, data)
-            with viewer(store) as url, sync_playwright() as playwright:
-                print_table(f"Serving a page, with {PADS:,} pads", ["Page", "Median ms"], served(url))
+            with signed_in_viewer(str(store)) as (url, time_route), sync_playwright() as playwright:
+                served = ((f"`{route}`", median_ms(partial(time_route, route), most=20)) for route in ROUTES)
+                print_table(f"Serving a page, with {PADS:,} pads", ["Page", "Median ms"], served)
                 page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
                 page.goto(url)
                 origin = url.partition("/?")[0]
