@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scratchpad import Budget, ConflictError, InvalidInputError, NotFoundError
+from scratchpad.core.pads import layouts
 from scratchpad.text import chunks
 
 texts = st.lists(
@@ -29,6 +30,7 @@ paths = (f"pad-{number}" for number in count())
 @pytest.fixture(autouse=True)
 def tiny_chunks(monkeypatch):
     """So that short texts cross many chunk boundaries."""
+    monkeypatch.setattr(layouts, "_PAGE_CHUNKS", 3)
     sizes = {
         "FRESH_CHARS": 12,
         "MOST_CHARS": 20,

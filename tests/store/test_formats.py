@@ -33,6 +33,8 @@ def test_a_released_store_opens_whole(number, pads, db_path, tmp_path):
         assert opened.read("auth/long.md", start_line=1501, end_line=1501).text == "line 1500\n"
         for query in ("retries", "快取"):
             assert [hit.path for hit in opened.search(query).items] == ["auth/plan.md"]
+        if number > 1:  # Its layout is in pages.
+            assert opened.read("auth/pages.md").text == ("." * 999 + "\n") * 1000
         assert opened.read(opened.restore("auth/draft").path).text == "gone"
         assert [entry.text for entry in opened.logs.read("@~bob/events").items] == ["started"]
         assert [workspace.task for workspace in Workspaces(opened.handle).list()] == ["Fix login"]

@@ -170,6 +170,26 @@ def test_a_newer_format_is_refused(store, backend, server, location, opened):
         opened(location)
 
 
+def test_a_store_of_format_1_is_migrated_by_whoever_opens_it_first(backend, server, location, opened):
+    with Scratchpad.open(location, project="p") as pads:
+        pads.write("a", "kept")
+    if backend == "postgres":
+        server.execute("DROP TABLE scratchpad_layouts; UPDATE scratchpad_format SET version = 1", location)
+    else:
+        with server.client() as client:
+            client[location.rpartition("/")[2]].scratchpad_format.update_one({}, {"$set": {"version": 1}})
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(opened, [location] * 4))
+    with Scratchpad.open(location, project="p") as pads:
+        pads.write("b", long := "a line\n" * 100_000)
+        assert (pads.read("a").text, pads.read("b").text) == ("kept", long)
+    if backend == "postgres":
+        assert server.execute("SELECT version FROM scratchpad_format", location) == [(2,)]
+    else:
+        with server.client() as client:
+            assert client[location.rpartition("/")[2]].scratchpad_format.find_one()["version"] == 2
+
+
 def test_everything_made_in_the_database_is_prefixed(store, backend, server, location):
     if backend == "postgres":
         sql = "SELECT relname FROM pg_class WHERE relnamespace = current_schema()::regnamespace"

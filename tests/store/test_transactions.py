@@ -156,5 +156,5 @@ def test_a_closed_store_says_so_and_keeps_its_rows(store, location, opened):
 
 def test_a_store_describes_itself(store, location, backend):
     info = store.describe()
-    assert info[:3] == (backend, location.partition("?")[0], 1)
+    assert info[:3] == (backend, location.partition("?")[0], 2)
     assert info.size_bytes > 4096

@@ -66,11 +66,17 @@ class PadRow(NamedTuple):
     lines: int
     size_bytes: int
     layout: bytes
-    """The pad's chunks in order, as `Rope` packs them."""
+    """The pad's chunks in order, as `Rope` packs them. Of a long pad, only those after its `LayoutRow`s."""
     mirror_of: str | None = None
     moved_to: int | None = None
     shadowed_version: int = 0
     """Up to here, a version number may mean a pad that had this path before this one moved in."""
+
+
+class LayoutRow(NamedTuple):
+    pad: int
+    number: int
+    columns: bytes
 
 
 class ChunkRow(NamedTuple):
@@ -131,6 +137,7 @@ SPACES_BY_SEQ = SPACES.index("by_seq", "seq")
 PADS = Table("pads", PadRow, "number", bulky=True)
 PADS_BY_ID = PADS.index("by_id", "id")
 PADS_BY_PATH = PADS.index("by_path", "live", "project", "path")
+LAYOUTS = Table("layouts", LayoutRow, "pad", "number", bulky=True)
 CHUNKS = Table("chunks", ChunkRow, "pad", "number", bulky=True)
 
 CHANGES = Table("changes", ChangeRow, "seq")

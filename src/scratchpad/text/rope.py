@@ -12,6 +12,8 @@ from scratchpad.text import chunks
 from scratchpad.text.lines import line_offset
 from scratchpad.text.passage import Mark, Passage, Splice, join, unpack_marks
 
+LAYOUT_COLUMNS, LAYOUT_NUMBER_BYTES = 4, 4
+
 Loader = Callable[[list[int]], Iterable[tuple[int, str, str]]]
 """Gives the number, text and packed marks of each chunk asked for."""
 
@@ -51,10 +53,11 @@ class Rope:
     """
 
     def __init__(self, layout: bytes, load: Loader) -> None:
-        values = _little_endian(array("i", layout or bytes(4)))
-        size = len(values) // 4
+        self.stored_layout = layout
+        values = _little_endian(array("i", layout or bytes(LAYOUT_NUMBER_BYTES)))
+        size = len(values) // LAYOUT_COLUMNS
         self._open_end = bool(values[0])
-        self._numbers, *columns = (values[1 + size * n : 1 + size * (n + 1)] for n in range(4))
+        self._numbers, *columns = (values[1 + size * n : 1 + size * (n + 1)] for n in range(LAYOUT_COLUMNS))
         self._chars, self._newlines, self._marks = map(_Column, columns)
         self._load = load
         self._loaded: dict[int, tuple[str, str]] = {}

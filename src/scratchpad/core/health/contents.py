@@ -5,13 +5,14 @@ from typing import Any
 
 from scratchpad.core.handle import Handle
 from scratchpad.core.health.findings import Problem, place
-from scratchpad.core.pads import lookup, versions
+from scratchpad.core.pads import layouts, lookup, versions
 from scratchpad.core.session import Session
 from scratchpad.store.contract import Table
 from scratchpad.store.tables import (
     CHUNKS,
     DELETED_LOGS,
     ENTRIES,
+    LAYOUTS,
     LOGS,
     PADS,
     PADS_BY_PATH,
@@ -33,7 +34,7 @@ def problems(handle: Handle) -> Iterator[Problem]:
     store, tenant = handle.store, handle.caller.tenant
     for pad in walk(store, tenant, PADS):
         yield from handle.read(_pad_problems, pad.number)
-    for table in (CHUNKS, UNDOS):
+    for table in (LAYOUTS, CHUNKS, UNDOS):
         start = 0
         while owner := handle.read(_next_owner, table, start):
             number, exists = owner
@@ -60,6 +61,8 @@ def _pad_problems(session: Session, number: int) -> list[Problem]:
 def _text_fault(session: Session, row: PadRow) -> str | None:
     if row.live and len(session.tx.scan(PADS_BY_PATH, (1, row.project, row.path), limit=2)) != 1:
         return "its path leads to several pads, or to none"
+    if layouts.load(session, row) is None:
+        return "part of its layout is missing"
     chunks = {chunk.number: chunk for chunk in session.tx.scan(CHUNKS, (row.number,))}
     try:
         rope = lookup.rope(session, row)

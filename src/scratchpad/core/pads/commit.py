@@ -3,7 +3,7 @@
 from scratchpad.core import checks
 from scratchpad.core.coordination import claims
 from scratchpad.core.ids import new_id
-from scratchpad.core.pads import lookup
+from scratchpad.core.pads import layouts, lookup
 from scratchpad.core.paths import Address
 from scratchpad.core.places import spaces
 from scratchpad.core.session import Session
@@ -87,7 +87,7 @@ class Draft:
         return Receipt(lookup.describe(session, new), True, *sizes, note)
 
     def store_chunks(self) -> bytes:
-        """Write the chunks that have changed in `rope`, and give its layout."""
+        """Write the chunks that have changed in `rope`, and give the layout for the pad's row."""
         tx, pad = self.session.tx, self.row.number
         layout, written, dropped = self.rope.settle()
         tx.put(CHUNKS, *(ChunkRow(pad, n, text, pack_marks(marks)) for n, (text, marks) in written.items()))
@@ -97,7 +97,7 @@ class Draft:
         elif dropped:
             tx.delete(CHUNKS, (pad,))
         indexing.note_chunks(self.session, pad, {n: chunk.text for n, chunk in written.items()}, dropped)
-        return layout
+        return layouts.store(self.session, self.row, self.rope.stored_layout, layout)
 
     def _store_undo(self, version: int, undo: list[Splice]) -> tuple[int, int]:
         """The change's `appended_chars` and `undo_bytes`."""

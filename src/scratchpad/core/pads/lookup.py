@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from scratchpad.core import checks
+from scratchpad.core.pads import layouts
 from scratchpad.core.paths import Address
 from scratchpad.core.session import Session
 from scratchpad.errors import NotFoundError, StoreError
@@ -93,4 +94,10 @@ def rope(session: Session, row: PadRow) -> Rope:
             raise damaged(session, row)
         return (chunk[1:] for chunk in chunks)
 
-    return Rope(row.layout, load)
+    return Rope(layout(session, row), load)
+
+
+def layout(session: Session, row: PadRow) -> bytes:
+    if (whole := layouts.load(session, row)) is None:
+        raise damaged(session, row)
+    return whole

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from math import log
 from typing import NamedTuple
 
+from scratchpad.core.pads import lookup
 from scratchpad.core.session import TENANT, Session
 from scratchpad.core.upkeep import indexing
 from scratchpad.core.upkeep.indexing import PATH_CHUNK
@@ -11,7 +12,6 @@ from scratchpad.model import KIB
 from scratchpad.store.contract import CHUNK_BITS
 from scratchpad.store.tables import PadRow
 from scratchpad.text.question import Question
-from scratchpad.text.rope import Rope
 
 POSTINGS_AT_ONCE = 16_000
 CHUNK_BYTES = 4 * KIB
@@ -41,7 +41,7 @@ def gather(session: Session, question: Question, rows: Mapping[int, PadRow] | No
     index, weights = session.tx.terms, question.weights
     frequencies = index.frequencies(weights.keys())
     if rows is not None and _is_quicker_to_read(rows, sum(frequencies.values())):
-        fresh = _count(session, question, _all_chunks(rows))
+        fresh = _count(session, question, _all_chunks(session, rows))
         found = [
             _weigh(session, term, weights[term], fresh[term], frequencies.get(term, 0)) for term in fresh
         ]
@@ -83,11 +83,11 @@ def _is_quicker_to_read(rows: Mapping[int, PadRow], postings: int) -> bool:
     return postings > POSTINGS_AT_ONCE / 4 and size <= _READ_WHOLE_BYTES
 
 
-def _all_chunks(rows: Mapping[int, PadRow]) -> list[int]:
+def _all_chunks(session: Session, rows: Mapping[int, PadRow]) -> list[int]:
     return sorted(
         pad << CHUNK_BITS | number
         for pad, row in rows.items()
-        for number in (*Rope(row.layout, lambda _: ()).chunk_spans(), PATH_CHUNK)
+        for number in (*lookup.rope(session, row).chunk_spans(), PATH_CHUNK)
     )
 
 

@@ -135,7 +135,7 @@ def _pads(
             chunks = texts.get(row.number, {})
             if len(chunks) == 1 and rules_out(*chunks.values()):
                 continue
-            rope = _rope_of(row, chunks) if chunks else lookup.rope(session, row)
+            rope = _rope_of(lookup.layout(session, row), chunks) if chunks else lookup.rope(session, row)
             yield row, rope, _Place()
 
 
@@ -172,5 +172,5 @@ def _small_pads(session: Session, rows: list[PadRow]) -> dict[int, dict[int, str
     return texts
 
 
-def _rope_of(row: PadRow, chunks: dict[int, str]) -> Rope:
-    return Rope(row.layout, lambda numbers: [(number, chunks[number], "") for number in numbers])
+def _rope_of(layout: bytes, chunks: dict[int, str]) -> Rope:
+    return Rope(layout, lambda numbers: [(number, chunks[number], "") for number in numbers])

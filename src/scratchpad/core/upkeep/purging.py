@@ -23,6 +23,7 @@ from scratchpad.store.tables import (
     CHUNKS,
     DELETED_LOGS,
     ENTRIES,
+    LAYOUTS,
     LOGS,
     PADS,
     PADS_BY_PATH,
@@ -152,8 +153,8 @@ def _purge_pad(session: Session, row: PadRow, seq: int) -> None:
     changes = versions.latest_first(session, row)
     while batch := list(islice(changes, _BATCH)):
         _blank(session, batch)
-    tx.delete(CHUNKS, (row.number,))
-    tx.delete(UNDOS, (row.number,))
+    for table in (LAYOUTS, CHUNKS, UNDOS):
+        tx.delete(table, (row.number,))
     _unindex(session, row.number)
     answers.forget(session, row.number)
     tombstones.bury_pad(session, row.id)

@@ -10,7 +10,7 @@ from scratchpad.errors import StoreError
 from scratchpad.store import failures
 from scratchpad.store.tables import TABLES
 
-FORMAT = 1
+FORMAT = 2
 
 Document = dict[str, Any]
 
@@ -41,6 +41,8 @@ class Collections:
         if stored := self.format.find_one():
             if stored["version"] > FORMAT:
                 raise failures.newer_format(place, stored["version"], FORMAT)
+            if stored["version"] < FORMAT:  # Format 2 added a table, and tables share one collection.
+                self.format.update_one({"_id": "format"}, {"$max": {"version": FORMAT}})
             return
         if not create:
             raise failures.absent(place)

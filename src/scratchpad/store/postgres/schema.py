@@ -1,4 +1,4 @@
-"""Making and recognising a store's tables.
+"""Making, recognising and migrating a store's tables.
 
 An index entry holds at most 2,704 bytes, and the longest project and path take 2,564. So rows carry a
 16-byte digest of the tenant, and `scratchpad_tenants` has the names.
@@ -6,6 +6,7 @@ An index entry holds at most 2,704 bytes, and the longest project and path take 
 
 import hashlib
 import re
+from itertools import chain
 from uuid import UUID
 
 from scratchpad.errors import StoreError
@@ -13,9 +14,7 @@ from scratchpad.store import failures
 from scratchpad.store.postgres import terms
 from scratchpad.store.postgres.pool import Loan
 from scratchpad.store.sql import Dialect
-from scratchpad.store.tables import TABLES
-
-FORMAT = 1
+from scratchpad.store.tables import LAYOUTS, TABLES
 
 DIALECT = Dialect(
     parameter="%s",
@@ -24,6 +23,11 @@ DIALECT = Dialect(
     any_of="= ANY(%s)",
     tenant_type=UUID,
 )
+
+_MIGRATIONS = [DIALECT.create(LAYOUTS)]
+"""The first turns format 1 into format 2, and so on. Append only."""
+
+FORMAT = len(_MIGRATIONS) + 1
 
 TENANT_TABLES = (*(DIALECT.prefix + table.name for table in TABLES), "scratchpad_terms", "scratchpad_tenants")
 
@@ -35,30 +39,33 @@ def digest(tenant: str) -> UUID:
 
 
 def prepare(loan: Loan, place: str, *, create: bool) -> None:
-    """Call inside a transaction. Of several processes that find no store, only the first makes it."""
+    """Call inside a transaction. Of several processes that find work to do, only the first does it."""
     [(encoding,)] = loan.query("SHOW server_encoding")
     if encoding != "UTF8":
         raise StoreError(
             f"The database {place} has the encoding {encoding}, which cannot hold every script. "
             "Use one made by `createdb --encoding=UTF8 --template=template0`."
         )
-    if not _exists(loan):
-        if not create:
-            raise failures.absent(place)
+    found = _stored_format(loan)
+    if not (found or create):
+        raise failures.absent(place)
+    if found < FORMAT:
         loan.query("SELECT FROM pg_advisory_xact_lock(%s)", (_SETUP_LOCK,))
-        if not _exists(loan):
-            for statement in _statements():
-                loan.query(statement)
-    [(found,)] = loan.query("SELECT version FROM scratchpad_format")
+        found = _stored_format(loan)
     if found > FORMAT:
         raise failures.newer_format(place, found, FORMAT)
+    if found < FORMAT:
+        for statement in chain(*_MIGRATIONS[found - 1 :]) if found else _statements():
+            loan.query(statement)
+        loan.query("UPDATE scratchpad_format SET version = %s", (FORMAT,))
 
 
-def _exists(loan: Loan) -> bool:
+def _stored_format(loan: Loan) -> int:
+    """0 if there is no store."""
     # Not `to_regclass`, whose cache can miss a table made while this transaction waited for the lock.
     sql = """SELECT FROM pg_tables
         WHERE tablename = 'scratchpad_format' AND schemaname = ANY(current_schemas(false))"""
-    return bool(loan.query(sql))
+    return int(loan.query("SELECT version FROM scratchpad_format")[0][0]) if loan.query(sql) else 0
 
 
 def missing_indexes(loan: Loan) -> dict[str, str]:

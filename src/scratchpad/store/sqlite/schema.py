@@ -5,14 +5,16 @@ import sqlite3
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 from scratchpad.errors import StoreError
 from scratchpad.store import drafts
+from scratchpad.store.contract import Table
 from scratchpad.store.failures import newer_format
 from scratchpad.store.sql import Dialect
 from scratchpad.store.sqlite import terms
 from scratchpad.store.sqlite.failures import NOT_A_DATABASE
-from scratchpad.store.tables import TABLES
+from scratchpad.store.tables import LAYOUTS, TABLES
 
 APPLICATION_ID = int.from_bytes(b"Spad")
 
@@ -23,7 +25,13 @@ DIALECT = Dialect(
     any_of="IN (SELECT value FROM json_each(?))",
 )
 
-MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = []
+
+def _create_table(db: sqlite3.Connection, table: Table[Any]) -> None:
+    for statement in DIALECT.create(table, "" if table.bulky else "WITHOUT ROWID"):
+        db.execute(statement)
+
+
+MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [lambda db: _create_table(db, LAYOUTS)]
 """The first turns format 1 into format 2, and so on. Append only."""
 
 
@@ -51,8 +59,7 @@ def stored_format(db: sqlite3.Connection, path: Path) -> int:
 
 def create(db: sqlite3.Connection) -> None:
     for table in TABLES:
-        for statement in DIALECT.create(table, "" if table.bulky else "WITHOUT ROWID"):
-            db.execute(statement)
+        _create_table(db, table)
     for statement in terms.SCHEMA:
         db.execute(statement)
     db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
