@@ -9,10 +9,14 @@ from functools import partial
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
+import psutil
 from harness import SCRATCHPAD, StdioClient, elapsed_ms, median_ms
 from jobs import PROJECT, Job, Jobs
 
 Timer = Callable[[Job], float]
+
+MEMORY = "memory after all that (MB)"
+_SERVERS = {"serve --project": "MCP", "serve --http": "HTTP", "web --port": "Viewer"}
 
 
 def _settings(location: str) -> dict[str, str]:
@@ -132,4 +136,7 @@ def measure(location: str, jobs: Jobs, interfaces: Sequence[str]) -> dict[str, d
             for interface, timer in timers.items():
                 if {"CLI": job.cli, "Viewer": job.route}.get(interface, True):
                     times[interface][name] = median_ms(partial(sample, timer, prepare), most=30, seconds=0.2)
+        for child in psutil.Process().children():
+            for interface in times.keys() & {_SERVERS.get(" ".join(child.cmdline()[2:4]))}:
+                times[interface][MEMORY] = child.memory_info().rss / 1e6
     return times

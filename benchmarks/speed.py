@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from harness import add_backend_option, new_stores, parser_with_data, print_table
-from interfaces import INTERFACES, measure
+from interfaces import INTERFACES, MEMORY, measure
 from jobs import PROJECT, pad_jobs, store_jobs
 from shapes import SHAPES, Shape
 
@@ -22,7 +22,7 @@ def run(shape: Shape, size: int, location: str, data: Path, interfaces: Sequence
         jobs = pad_jobs(pads) | (store_jobs(pads, data) if shape.is_of_the_store else {})
         times = measure(location, jobs, interfaces)
     title = f"{store.kind}, {size:,} {shape.unit}: {seconds:.1f} s to make, {store.size_bytes / 1e6:.1f} MB"
-    rows = ([name, *(times[interface].get(name, "") for interface in interfaces)] for name in jobs)
+    rows = ([name, *(times[interface].get(name, "") for interface in interfaces)] for name in [*jobs, MEMORY])
     print_table(title, ["Median ms", *interfaces], rows)
 
 
