@@ -1,4 +1,4 @@
-"""The one place that reads the environment."""
+"""Scratchpad's settings, from the environment."""
 
 import os
 from pathlib import Path
@@ -35,7 +35,7 @@ def named_store() -> str | Path | None:
         return url
     if not (text := _value("SCRATCHPAD_DB_PATH")):
         return None
-    path = Path(text).expanduser()
+    path = Path(os.path.expanduser(text))  # noqa: PTH111 - Path's own raises for a `~name` that is no user
     if not path.is_absolute():
         raise InvalidInputError(
             f"SCRATCHPAD_DB_PATH is relative ({text}), which would make a new store in every folder "

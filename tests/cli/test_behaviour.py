@@ -66,7 +66,18 @@ def test_a_store_path_may_have_a_tilde_spaces_and_missing_parents(cli):
 
 @pytest.mark.parametrize(
     "command",
-    ["ls", "search x", "claims", "rm a", "mv a b", "restore a", "log rm a", "keys list", "export out"],
+    [
+        "ls",
+        "search x",
+        "claims",
+        "rm a",
+        "mv a b",
+        "restore a",
+        "log rm a",
+        "keys list",
+        "export out",
+        "purge a",
+    ],
 )
 @pytest.mark.parametrize("db_path", ["new/store.db", "~no-such-user/store.db"])
 def test_a_misspelt_store_is_not_made_or_taken_for_an_empty_one(command, db_path):

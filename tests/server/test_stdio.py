@@ -8,7 +8,7 @@ import sys
 from contextlib import closing
 
 import pytest
-from support.clients import SCRATCHPAD, over_stdio, raw_stdio
+from support.clients import SCRATCHPAD, RawClient, over_stdio, raw_stdio
 
 from scratchpad import Scratchpad
 
@@ -178,3 +178,20 @@ def test_writes_that_wait_for_the_lock_keep_their_order(db_path):
         other.execute("ROLLBACK")
         assert len([client.receive() for _ in range(12)]) == 12
     assert stored(db_path, "a").split() == [str(n) for n in range(12)]
+
+
+def test_a_queue_of_writes_that_is_still_moving_is_finished_after_stdin_closes(db_path):
+    """The queue is long enough to outlast the short wait that ends the server when nothing moves."""
+    slow = "import time, scratchpad.cli as cli, scratchpad.core.pads.writing as w; append = w.append; "
+    slow += "w.append = lambda *args: time.sleep(0.1) or append(*args); cli.main()"
+    command = [sys.executable, "-c", slow, "serve", "--db-path", db_path]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        client = RawClient(process)
+        client.shake_hands()
+        with closing(sqlite3.connect(db_path, isolation_level=None)) as other:
+            other.execute("BEGIN IMMEDIATE")
+            for n in range(15):
+                client.start_call("pad_append", request_id=100 + n, path="a", content=str(n))
+            client.call("pad_list")
+        process.stdin.close()
+        assert ["result" in json.loads(line) for line in process.stdout] == [True] * 15

@@ -14,8 +14,10 @@ from support.databases import SERVERS, StandaloneMongo, free_port
 from support.stores import PATIENCE_SECONDS, count, increment, watching, writing
 
 from scratchpad import Scratchpad
+from scratchpad.core import health
 from scratchpad.errors import InvalidInputError, ScratchpadError, StoreError
 from scratchpad.store.tables import CLAIMS, UNDOS, ClaimRow, UndoRow
+from scratchpad.transfer.rehearsal import stand_in
 
 SCHEMES = {"postgres": "postgresql", "mongo": "mongodb"}
 
@@ -170,7 +172,9 @@ def test_a_newer_format_is_refused(store, backend, server, location, opened):
         opened(location)
 
 
-def test_a_store_of_format_1_is_migrated_by_whoever_opens_it_first(backend, server, location, opened):
+def test_a_store_of_format_1_is_read_as_it_is_and_migrated_by_the_first_writer(
+    backend, server, location, opened
+):
     with Scratchpad.open(location, project="p") as pads:
         pads.write("a", "kept")
     if backend == "postgres":
@@ -178,16 +182,15 @@ def test_a_store_of_format_1_is_migrated_by_whoever_opens_it_first(backend, serv
     else:
         with server.client() as client:
             client[location.rpartition("/")[2]].scratchpad_format.update_one({}, {"$set": {"version": 1}})
+    with Scratchpad.open(location, project="p", read_only=True) as pads, stand_in(pads.handle) as copy:
+        assert pads.read("a").text == Scratchpad(copy).read("a").text == "kept"
+        assert not health.check(pads).problems and pads.handle.store.describe().format == 1
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(opened, [location] * 4))
     with Scratchpad.open(location, project="p") as pads:
         pads.write("b", long := "a line\n" * 100_000)
         assert (pads.read("a").text, pads.read("b").text) == ("kept", long)
-    if backend == "postgres":
-        assert server.execute("SELECT version FROM scratchpad_format", location) == [(2,)]
-    else:
-        with server.client() as client:
-            assert client[location.rpartition("/")[2]].scratchpad_format.find_one()["version"] == 2
+        assert pads.handle.store.describe().format == 2
 
 
 def test_everything_made_in_the_database_is_prefixed(store, backend, server, location):

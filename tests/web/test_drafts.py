@@ -45,6 +45,9 @@ def test_new_lines_end_as_their_neighbours_do(original, edited, saved):
 @pytest.mark.parametrize(
     ("base", "mine", "theirs", "combined"),
     [
+        ("a\n", "a\nx\ny\n", "a\nx\n", "a\nx\ny\n"),
+        ("a\n", "a\nx\n", "a\nw\nx\n", "a\nw\nx\n"),
+        ("a\n", "a\nx\n", "a\nwx\n", "a\nwx\nx\n"),
         ("a\nb\nc\n", "A\nb\nc\n", "a\nb\nC\n", "A\nb\nC\n"),
         ("a\nb", "a\nB", "a\nb\nc", "a\nB\nc"),
         ("a\n", "a\nmine\n", "a\ntheirs\n", "a\ntheirs\nmine\n"),

@@ -14,11 +14,11 @@ import platformdirs
 
 from scratchpad.cli import merging, output
 from scratchpad.cli.kit import author_option, chosen_store, json_option, with_pads
-from scratchpad.cli.text_input import BOM, read_file
+from scratchpad.cli.text_input import read_file
 from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.errors import ConflictError, NotFoundError, ScratchpadError
 from scratchpad.model import Receipt
-from scratchpad.text.lines import with_line_ends
+from scratchpad.text.lines import BOM, with_line_ends
 
 
 @click.command()

@@ -9,7 +9,7 @@ import click
 from scratchpad import settings
 from scratchpad.cli import output
 from scratchpad.cli.editing import drafts_folder
-from scratchpad.cli.kit import chosen_store, json_option, store_options
+from scratchpad.cli.kit import chosen_store, json_option, require_typed_store, store_options
 from scratchpad.cli.stores import open_existing
 from scratchpad.core.scratchpad import Scratchpad
 from scratchpad.core.upkeep import purging
@@ -38,6 +38,7 @@ def purge(path: str | None, user: str | None, of_user: str | None, yes: bool, as
       scratchpad purge @shop/auth/tokens.md --of-user alice
       scratchpad purge --user alice --yes
     """
+    require_typed_store()
     found: AtPath | OfUser
     if path is not None and user is None:
         pads = _open(of_user)

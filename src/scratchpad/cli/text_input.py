@@ -6,9 +6,8 @@ from typing import BinaryIO
 
 from scratchpad.cli import output
 from scratchpad.errors import InvalidInputError, LimitError
+from scratchpad.text.lines import BOM
 from scratchpad.transfer.disk import decoded
-
-BOM = "\ufeff"
 
 
 def read_file(path: Path, most_bytes: int) -> str:

@@ -71,11 +71,15 @@ class Dispatcher:
     async def run(self) -> None:
         await self._wire.ended.wait()
         # A script that pipes in requests and closes still gets its answers; a long wait does not linger.
-        if self._running:
-            await asyncio.wait(self._running, timeout=_DRAIN_SECONDS)
+        while self._running and (await asyncio.wait(self._running, timeout=_DRAIN_SECONDS))[0]:
+            pass
+        unanswered = {task: each for task, each in self._running.items() if not task.cancelling()}
+        for task in unanswered:
+            task.cancel()
+        await asyncio.sleep(0)  # Cancels the writes in the queue, before anyone hears that they failed.
         closed = types.ErrorData(code=types.CONNECTION_CLOSED, message="Connection closed")
-        for task, channel in self._running.items():
-            if channel.request_id is not None and not task.cancelling() and task.cancel():
+        for channel in unanswered.values():
+            if channel.request_id is not None:
                 self._wire.send_error(channel.request_id, closed)
 
     def _receive(self, message: types.JSONRPCMessage) -> None:

@@ -21,12 +21,16 @@ class Table(Generic[Row]):
     Integers take 64 bits. Strings compare by code point, and never hold NUL.
     """
 
-    def __init__(self, name: str, row: type[Row], *key: str, bulky: bool = False) -> None:
+    def __init__(
+        self, name: str, row: type[Row], *key: str, bulky: bool = False, since_format: int = 1
+    ) -> None:
         self.name = name
         self.row = row
         self.key = key
         self.bulky = bulky
         """A hint that rows often take more than a few hundred bytes."""
+        self.since_format = since_format
+        """A store of an earlier format lacks the table until it is opened for writing."""
         self.columns: dict[str, Any] = row.__annotations__
         self.indexes: list[Index[Row]] = []
 

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from scratchpad.store.contract import Table
+from scratchpad.store.contract import Store, Table
 
 
 class LedgerRow(NamedTuple):
@@ -137,7 +137,7 @@ SPACES_BY_SEQ = SPACES.index("by_seq", "seq")
 PADS = Table("pads", PadRow, "number", bulky=True)
 PADS_BY_ID = PADS.index("by_id", "id")
 PADS_BY_PATH = PADS.index("by_path", "live", "project", "path")
-LAYOUTS = Table("layouts", LayoutRow, "pad", "number", bulky=True)
+LAYOUTS = Table("layouts", LayoutRow, "pad", "number", bulky=True, since_format=2)
 CHUNKS = Table("chunks", ChunkRow, "pad", "number", bulky=True)
 
 CHANGES = Table("changes", ChangeRow, "seq")
@@ -328,3 +328,8 @@ PURGED_TENANTS = Table("purged_tenants", PurgedRow, "id")
 MEMOS = Table("memos", MemoRow, "name")
 
 TABLES: tuple[Table[Any], ...] = tuple(table for table in globals().values() if isinstance(table, Table))
+
+
+def tables_of(store: Store) -> list[Table[Any]]:
+    stored_format = store.describe().format
+    return [table for table in TABLES if table.since_format <= stored_format]

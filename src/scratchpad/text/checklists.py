@@ -6,6 +6,8 @@ A full parse costs too much for a briefing, so this looks only for items and for
 import re
 from collections.abc import Iterator
 
+from scratchpad.text.lines import BOM
+
 _BULLET = r"(?:[-*+]|[0-9]{1,9}[.)])[ \t]++"
 _ITEM_OR_FENCE = re.compile(
     rf"\n[ \t>]*+(?:{_BULLET}\[ \][ \t]++(?P<item>\S.*)"
@@ -17,7 +19,7 @@ def open_items(text: str) -> Iterator[tuple[int, str]]:
     """The line number and the first line's text of each `- [ ]` item."""
     if "[ ]" not in text:
         return
-    text = "\n" + text.removeprefix("\ufeff")
+    text = "\n" + text.removeprefix(BOM)
     line, counted, fence = 0, 0, ""
     for match in _ITEM_OR_FENCE.finditer(text):
         if fence:

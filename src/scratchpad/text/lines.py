@@ -4,6 +4,8 @@ import re
 from io import StringIO
 from typing import NamedTuple
 
+BOM = "\ufeff"
+
 _BARE_NEWLINE = re.compile(r"(?<!\r)\n")
 
 

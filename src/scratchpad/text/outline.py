@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from scratchpad.errors import LimitError
+from scratchpad.text.lines import BOM
 
 _MOST_SECONDS = 1.5
 # The parser keeps a node or two for each of these, and ends the process if it runs out of memory.
@@ -17,8 +18,7 @@ _MARKED_LINE = re.compile(r"\n#{1,6} ")
 _PROBE = "#\n"
 """Stands in for the line after a stretch, to learn whether that is a heading."""
 _MOST_KEPT_BYTES, _ENTRY_BYTES = 8 << 20, 300
-_BOM = "\ufeff"
-_FRONT_MATTER_OPEN = re.compile(rf"{_BOM}?---[ \t]*\r?\n")
+_FRONT_MATTER_OPEN = re.compile(rf"{BOM}?---[ \t]*\r?\n")
 _FRONT_MATTER_CLOSE = re.compile(r"\n(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)")
 # YAML that is still a sound mapping after this many parser events is taken for one. Parsing
 # further could be slow: the cost of each event grows with the depth of nesting.
@@ -57,7 +57,7 @@ def scan_headings(text: str) -> Iterator[tuple[Heading, bool]]:
     if "#" not in text and not _UNDERLINE_END.search(text):
         return
     deadline = time.thread_time() + _MOST_SECONDS
-    start = front_matter_end(text) or int(text.startswith(_BOM))
+    start = front_matter_end(text) or int(text.startswith(BOM))
     lines_above, size = text.count("\n", 0, start), _STRETCH_CHARS
     while start < len(text):
         cut = _MARKED_LINE.search(text, start + size)

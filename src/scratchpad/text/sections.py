@@ -11,7 +11,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from scratchpad.errors import InvalidInputError, NotFoundError
-from scratchpad.text.lines import Replacement, line_end_at, with_line_ends, without_line_end
+from scratchpad.text.lines import BOM, Replacement, line_end_at, with_line_ends, without_line_end
 from scratchpad.text.outline import Heading, outline, scan_headings
 
 _MAX_LISTED = 20
@@ -238,7 +238,7 @@ def _new_section(text: str, name: str, content: str) -> Replacement:
         title = f"## {title}" if outline(f"## {title}")[0].text == title else f"## {title} ##"
     heading = outline(title)[0]
     line_end = line_end_at(text, len(text))
-    written = text.removeprefix("\ufeff")
+    written = text.removeprefix(BOM)
     line_ends_after = written.count("\n", len(written.rstrip(_BLANK)))
     gap = line_end * max(2 - line_ends_after, not written.endswith("\n")) if written else ""
     added = gap + title + line_end + with_line_ends(_without_heading(content, heading), line_end)

@@ -12,7 +12,7 @@ from scratchpad.core.handle import Handle
 from scratchpad.store import open_store
 from scratchpad.store.contract import SERVER, Store, Table, Transaction
 from scratchpad.store.sqlite import SqliteStore, snapshot
-from scratchpad.store.tables import TABLES
+from scratchpad.store.tables import tables_of
 from scratchpad.store.walking import walk
 
 _BATCH = 256
@@ -35,7 +35,7 @@ def _copy_rows(store: Store, copy: Store, tenant: str) -> None:
     def put(table: Table[Any], rows: list[Any], tx: Transaction) -> None:
         tx.put(table, *rows)
 
-    for table in TABLES:
+    for table in tables_of(store):
         rows = walk(store, tenant, table)
         while batch := list(islice(rows, _BATCH)):
             copy.write(tenant, partial(put, table, batch), durable=False)

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from scratchpad.model import Hunk
 from scratchpad.text.diff import diff_lines
-from scratchpad.text.lines import count_lines, split_lines
+from scratchpad.text.lines import BOM, count_lines, split_lines
 
-_BOM = "\ufeff"
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
@@ -26,7 +25,7 @@ class _Stretch(NamedTuple):
 
 
 def for_editing(text: str) -> str:
-    return _LINE_END.sub("\n", text.removeprefix(_BOM))
+    return _LINE_END.sub("\n", text.removeprefix(BOM))
 
 
 def as_saved(original: str, edited: str) -> str:
@@ -47,7 +46,7 @@ def as_saved(original: str, edited: str) -> str:
         # A lone CR before an empty line's LF would be read as one line end.
         if ends[index - 1] == "\r" and not lines[index] and ends[index] == "\n":
             ends[index] = "\r\n"
-    return _BOM * original.startswith(_BOM) + "".join(map(str.__add__, lines, [*ends, ""]))
+    return BOM * original.startswith(BOM) + "".join(map(str.__add__, lines, [*ends, ""]))
 
 
 def combine(base: str, mine: str, theirs: str, their_name: str) -> Combined:
@@ -74,11 +73,8 @@ def combine(base: str, mine: str, theirs: str, their_name: str) -> Combined:
 
 def _stretches(mine: list[Hunk], theirs: list[Hunk]) -> list[_Stretch]:
     """In order. Where both sides insert, their lines come first."""
-    inserted = {hunk.old_line: hunk.added for hunk in theirs if not hunk.removed}
-    # As when a save is sent again because its answer was lost: these lines are in their text already.
-    mine = [
-        hunk for hunk in mine if hunk.removed or not inserted.get(hunk.old_line, "").startswith(hunk.added)
-    ]
+    mine = _without_repeats(mine, theirs)
+    theirs = _without_repeats(theirs, mine)
     sided = [*((hunk, False) for hunk in theirs), *((hunk, True) for hunk in mine)]
     stretches: list[_Stretch] = []
     for hunk, is_mine in sorted(sided, key=lambda each: _span(each[0])):
@@ -88,6 +84,14 @@ def _stretches(mine: list[Hunk], theirs: list[Hunk]) -> list[_Stretch]:
         stretches[-1] = last = stretches[-1]._replace(end=max(end, stretches[-1].end))
         (last.mine if is_mine else last.theirs).append(hunk)
     return stretches
+
+
+def _without_repeats(hunks: list[Hunk], others: list[Hunk]) -> list[Hunk]:
+    """Leave out lines that are part of what the other side inserts there, as when a save is sent again."""
+    inserted = {hunk.old_line: "\n" + hunk.added for hunk in others if not hunk.removed}
+    return [
+        hunk for hunk in hunks if hunk.removed or "\n" + hunk.added not in inserted.get(hunk.old_line, "")
+    ]
 
 
 def _span(hunk: Hunk) -> tuple[int, int]:

@@ -14,6 +14,7 @@ from typing import Any
 import nh3
 import pyromark
 
+from scratchpad.text.lines import BOM
 from scratchpad.text.outline import front_matter_end
 from scratchpad.text.passage import SEPARATOR
 from scratchpad.web.colouring import coloured
@@ -84,7 +85,7 @@ def events(
 
 def _with_fenced_front_matter(text: str) -> str:
     if not (end := front_matter_end(text)):
-        return text.removeprefix("\ufeff")
+        return text.removeprefix(BOM)
     inside = text[text.index("\n") + 1 : text.rindex("\n", 0, end - 1) + 1]
     return f"~~~~~~~~yaml\n{inside}~~~~~~~~\n{text[end:]}"
 

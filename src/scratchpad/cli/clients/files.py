@@ -7,9 +7,9 @@ from typing import Any
 
 from scratchpad.cli.clients import jsonc, toml
 from scratchpad.cli.clients.jsonc import Keys
-from scratchpad.cli.text_input import BOM
 from scratchpad.errors import ConflictError, ForbiddenError, InvalidInputError
 from scratchpad.store import drafts
+from scratchpad.text.lines import BOM
 
 
 class ConfigFile:

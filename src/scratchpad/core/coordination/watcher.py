@@ -95,7 +95,10 @@ class Watcher:
         teller.join()
 
     def _pass_on(self, heard: "SimpleQueue[str | None]", stop: threading.Event) -> None:
-        while (tenants := {heard.get()}) and not stop.is_set():
+        while True:
+            tenants = {heard.get()}
+            if stop.is_set():
+                return
             tenants.update(heard.get() for _ in range(heard.qsize()))
             with self._lock:
                 groups = {

@@ -20,6 +20,7 @@ from scratchpad.store.tables import (
     ChangeRow,
     LogRow,
     PadRow,
+    tables_of,
 )
 from scratchpad.store.walking import walk, walk_within
 from scratchpad.text.lines import count_lines
@@ -34,7 +35,7 @@ def problems(handle: Handle) -> Iterator[Problem]:
     store, tenant = handle.store, handle.caller.tenant
     for pad in walk(store, tenant, PADS):
         yield from handle.read(_pad_problems, pad.number)
-    for table in (LAYOUTS, CHUNKS, UNDOS):
+    for table in [each for each in tables_of(store) if each in (LAYOUTS, CHUNKS, UNDOS)]:
         start = 0
         while owner := handle.read(_next_owner, table, start):
             number, exists = owner

@@ -29,7 +29,7 @@ class Collections:
         """The parts of rows that are too large for a document."""
         self.terms = db["scratchpad_terms"]
 
-    def prepare(self, place: str, *, create: bool) -> None:
+    def prepare(self, place: str, *, create: bool, migrate: bool) -> None:
         """Every step can be repeated, and the format comes last, so any number of processes may race."""
         hello = self.db.command("hello")
         if "setName" not in hello and hello.get("msg") != "isdbgrid":
@@ -38,10 +38,10 @@ class Collections:
                 "of one, which keeps its data: restart mongod with `--replSet rs0`, then run "
                 "`mongosh --eval 'rs.initiate()'` once."
             )
-        if stored := self.format.find_one():
-            if stored["version"] > FORMAT:
-                raise failures.newer_format(place, stored["version"], FORMAT)
-            if stored["version"] < FORMAT:  # Format 2 added a table, and tables share one collection.
+        if found := self.stored_format():
+            if found > FORMAT:
+                raise failures.newer_format(place, found, FORMAT)
+            if found < FORMAT and migrate:  # Format 2 added a table, and tables share one collection.
                 self.format.update_one({"_id": "format"}, {"$max": {"version": FORMAT}})
             return
         if not create:
@@ -49,6 +49,11 @@ class Collections:
         self.create_indexes()
         self.tenants.create_index("_id")  # Makes the collection, which transactions would race to do.
         self.format.update_one({"_id": "format"}, {"$setOnInsert": {"version": FORMAT}}, upsert=True)
+
+    def stored_format(self) -> int:
+        """0 if there is no store."""
+        stored = self.format.find_one()
+        return int(stored["version"]) if stored else 0
 
     def create_indexes(self) -> None:
         for collection, indexes in self._indexes():

@@ -16,7 +16,7 @@ from scratchpad.errors import InvalidInputError, StoreError
 from scratchpad.store import failures, urls
 from scratchpad.store.contract import Damage, Result, StoreInfo, Transaction
 from scratchpad.store.mongo.rows import MongoTransaction
-from scratchpad.store.mongo.schema import FORMAT, Collections, Document
+from scratchpad.store.mongo.schema import Collections, Document
 from scratchpad.store.turns import Turns
 from scratchpad.store.watching import PAUSE_SECONDS, through_outages
 
@@ -56,7 +56,7 @@ class MongoStore:
                         read_concern=ReadConcern(),
                     )
                 )
-                self._collections.prepare(self._place, create=create)
+                self._collections.prepare(self._place, create=create, migrate=not read_only)
         except BaseException:
             self.close()
             raise
@@ -142,7 +142,9 @@ class MongoStore:
 
     def describe(self) -> StoreInfo:
         with self._calling():
-            return StoreInfo("mongo", self._place, FORMAT, self._collections.size_bytes())
+            return StoreInfo(
+                "mongo", self._place, self._collections.stored_format(), self._collections.size_bytes()
+            )
 
     def verify(self) -> list[Damage]:
         # MongoDB checks each block as it reads it. Its `validate` would lock every tenant out.

@@ -38,7 +38,7 @@ def digest(tenant: str) -> UUID:
     return UUID(bytes=hashlib.blake2b(tenant.encode(), digest_size=16).digest())
 
 
-def prepare(loan: Loan, place: str, *, create: bool) -> None:
+def prepare(loan: Loan, place: str, *, create: bool, migrate: bool) -> None:
     """Call inside a transaction. Of several processes that find work to do, only the first does it."""
     [(encoding,)] = loan.query("SHOW server_encoding")
     if encoding != "UTF8":
@@ -46,12 +46,14 @@ def prepare(loan: Loan, place: str, *, create: bool) -> None:
             f"The database {place} has the encoding {encoding}, which cannot hold every script. "
             "Use one made by `createdb --encoding=UTF8 --template=template0`."
         )
-    found = _stored_format(loan)
+    found = stored_format(loan)
     if not (found or create):
         raise failures.absent(place)
+    if 0 < found < FORMAT and not migrate:
+        return
     if found < FORMAT:
         loan.query("SELECT FROM pg_advisory_xact_lock(%s)", (_SETUP_LOCK,))
-        found = _stored_format(loan)
+        found = stored_format(loan)
     if found > FORMAT:
         raise failures.newer_format(place, found, FORMAT)
     if found < FORMAT:
@@ -60,7 +62,7 @@ def prepare(loan: Loan, place: str, *, create: bool) -> None:
         loan.query("UPDATE scratchpad_format SET version = %s", (FORMAT,))
 
 
-def _stored_format(loan: Loan) -> int:
+def stored_format(loan: Loan) -> int:
     """0 if there is no store."""
     # Not `to_regclass`, whose cache can miss a table made while this transaction waited for the lock.
     sql = """SELECT FROM pg_tables

@@ -71,7 +71,7 @@ class PostgresStore:
         self._writers = Turns(1, lambda: failures.busy(self._place))
         try:
             with self._pool.transaction(_BEGIN_WRITE) as loan:
-                schema.prepare(loan, self._place, create=create)
+                schema.prepare(loan, self._place, create=create, migrate=not read_only)
                 loan.query("COMMIT")
         except BaseException:
             self.close()
@@ -129,9 +129,9 @@ class PostgresStore:
 
     def describe(self) -> StoreInfo:
         with self._pool.transaction(_BEGIN_READ) as loan:
-            sql = "SELECT sum(pg_total_relation_size(name::regclass)) FROM unnest(%s::text[]) AS name"
+            sql = "SELECT sum(pg_total_relation_size(to_regclass(name))) FROM unnest(%s::text[]) AS name"
             [(size_bytes,)] = loan.query(sql, (list(schema.TENANT_TABLES),))
-        return StoreInfo("postgres", self._place, schema.FORMAT, int(size_bytes))
+            return StoreInfo("postgres", self._place, schema.stored_format(loan), int(size_bytes))
 
     def verify(self) -> list[Damage]:
         # PostgreSQL checks each page as it reads it. A deeper look takes an extension and a superuser.

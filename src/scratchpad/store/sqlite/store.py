@@ -198,7 +198,7 @@ class SqliteStore:
                 f"Give --db-path a file, such as {self.path / 'store.db'}."
             )
         found = self._probe_format()
-        if found == schema.current_format():
+        if found == schema.current_format() or (found and self._read_only):
             return
         if not found:
             if not create:

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 
 from scratchpad.text.focus.layout import Section
-from scratchpad.text.lines import line_end_at, split_lines, without_line_end
+from scratchpad.text.lines import BOM, line_end_at, split_lines, without_line_end
 
-_BOM = "\ufeff"
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t](.*)")
 _DAY = re.compile(r" {0,3}#{3,6}[ \t]\W*+(\d{1,2})[/.-](\d{1,2})[/.-](\d{4})")
 _RULE = re.compile(r" {0,3}(?:-{3,}+|\*{3,}+|_{3,}+)$")
@@ -30,8 +29,8 @@ class Document:
     """
 
     def __init__(self, text: str) -> None:
-        self._bom = _BOM if text.startswith(_BOM) else ""
-        self._lines = split_lines(text.removeprefix(_BOM))
+        self._bom = BOM if text.startswith(BOM) else ""
+        self._lines = split_lines(text.removeprefix(BOM))
         self._visible = _without_quoted(list(map(_plain, self._lines)))
         self._spans: dict[Section, range] | None = None
 
