@@ -133,7 +133,7 @@ class Scratchpad:
     def snapshot(self, body: Callable[[Self], Result]) -> Result:
         """Run several reads on the store as it is at one moment."""
         frozen = self.view(read_only=True).handle
-        return self.handle.read(lambda session: body(type(self)(frozen._replace(session=session))))
+        return frozen.read(lambda session: body(type(self)(frozen._replace(session=session))))
 
     # Changing pads. With `if_version`, a call is refused if it would overwrite a change made since.
 
