@@ -38,3 +38,13 @@ async def test_a_section_name_with_a_lone_surrogate_is_refused(pads):
         assert "lone surrogate" in await agent.refusal("pad_read", **named)
         assert "lone surrogate" in await agent.refusal("pad_edit", **named, new_text="x", if_version=1)
         assert "lone surrogate" in await agent.refusal("pad_append", **named, content="x")
+
+
+@pytest.mark.parametrize("tool", ["tail-scratchpad", "get-scratchpad"])
+async def test_a_cursor_gives_no_content_if_none_is_wanted(pads, tool):
+    pads.write("a/b", "a line of text\n" * 5000)
+    part = {"tail_size": {"lines": 5000}} if tool == "tail-scratchpad" else {}
+    async with in_memory(pads, "workflows") as agent:
+        cursor = (await agent.json(tool, id="a/b", **part))["cursor"]
+        reply = await agent.json(tool, id="a/b", cursor=cursor, include_content=False)
+    assert reply["scratchpad"]["content"] == ""

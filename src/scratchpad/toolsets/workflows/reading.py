@@ -170,7 +170,7 @@ def tail_scratchpad(
             "tail_lines": lines,
             "tail_chars": piece.end - piece.start,
             "total_lines": pad.lines,
-            "content": piece.text,
+            "content": piece.text if include_content else "",
         }
         if include_content and not full_content:
             scratchpad |= paged_backwards(pads, pad, piece, room_beside(budget, scratchpad | {"content": ""}))
