@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from support.clients import SCRATCHPAD
 
 from scratchpad import Limits
 from scratchpad.cli.app import COMMANDS, app
@@ -181,3 +182,15 @@ def test_columns_line_up_on_a_terminal(cli, pads, monkeypatch):
         "abcdef  ",
         "筆記    ",
     ]
+
+
+def test_a_process_gives_its_output_and_exit_status_on_every_store(location):
+    def run(*arguments):
+        done = subprocess.run(
+            [*SCRATCHPAD, *arguments, "--db-path", location], capture_output=True, text=True
+        )
+        return done.returncode, done.stdout, bool(done.stderr)
+
+    assert run("append", "a", "kept") == (0, "a v1 +1 line\n", False)
+    assert run("cat", "a") == (0, "kept", False)
+    assert run("cat", "missing") == (1, "", True)
