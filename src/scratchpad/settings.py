@@ -35,7 +35,7 @@ def named_store() -> str | Path | None:
         return url
     if not (text := _value("SCRATCHPAD_DB_PATH")):
         return None
-    path = Path(os.path.expanduser(text))  # noqa: PTH111 - Path's own raises for a `~name` that is no user
+    path = expanded(text)
     if not path.is_absolute():
         raise InvalidInputError(
             f"SCRATCHPAD_DB_PATH is relative ({text}), which would make a new store in every folder "
@@ -47,9 +47,18 @@ def named_store() -> str | Path | None:
 def store_location() -> str | Path:
     if named := named_store():
         return named
+    return data_folder() / "store.db"
+
+
+def data_folder() -> Path:
     import platformdirs
 
-    return platformdirs.user_data_path("scratchpad", appauthor=False) / "store.db"
+    return platformdirs.user_data_path("scratchpad", appauthor=False)
+
+
+def expanded(path: str | Path) -> Path:
+    """Unlike Path's `expanduser`, this takes a `~name` that is no user, such as an agent's, as a name."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def http_store(chosen: str | None) -> str | Path:

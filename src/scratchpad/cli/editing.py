@@ -10,8 +10,8 @@ import tempfile
 from pathlib import Path
 
 import click
-import platformdirs
 
+from scratchpad import settings
 from scratchpad.cli import merging, output
 from scratchpad.cli.kit import author_option, chosen_store, json_option, with_pads
 from scratchpad.cli.text_input import read_file
@@ -72,7 +72,7 @@ def _current(pads: Scratchpad, path: str) -> tuple[int, str]:
 
 def drafts_folder() -> Path:
     """Not the temporary folder, which a restart may empty."""
-    return platformdirs.user_data_path("scratchpad", appauthor=False) / "drafts"
+    return settings.data_folder() / "drafts"
 
 
 def _new_draft(path: str, text: str) -> Path:

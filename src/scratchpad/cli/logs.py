@@ -48,7 +48,7 @@ def ls(pads: Scratchpad, prefix: str, all_projects: bool, as_json: bool) -> None
         rows = (
             (
                 log.path,
-                output.entry_count(log.entries),
+                counted(log.entries, "entry", "entries"),
                 counted(log.size_bytes, "byte"),
                 out.time(log.updated_ms),
                 log.author or "",
@@ -103,7 +103,7 @@ def append(pads: Scratchpad, path: str, text: str | None, author: str | None, as
 def rm(pads: Scratchpad, path: str, author: str | None, as_json: bool) -> None:
     """Delete the log PATH. `scratchpad log restore` brings it back for as long as history is kept."""
     changed = pads.as_author(author).logs.delete(path)
-    _report(changed, f"{output.entry_count(changed.entries)} (deleted)", as_json)
+    _report(changed, f"{counted(changed.entries, 'entry', 'entries')} (deleted)", as_json)
 
 
 @log.command()
@@ -114,7 +114,7 @@ def rm(pads: Scratchpad, path: str, author: str | None, as_json: bool) -> None:
 def restore(pads: Scratchpad, path: str, author: str | None, as_json: bool) -> None:
     """Bring back the log that was last deleted at PATH, ahead of any entries added since."""
     changed = pads.as_author(author).logs.restore(path)
-    _report(changed, f"{output.entry_count(changed.entries)} (restored)", as_json)
+    _report(changed, f"{counted(changed.entries, 'entry', 'entries')} (restored)", as_json)
 
 
 def _report(changed: Log, outcome: str, as_json: bool) -> None:

@@ -86,10 +86,6 @@ def line_counts(added: int, removed: int) -> str:
     return " ".join(f"{sign}{count}" for sign, count in (("+", added), ("-", removed)) if count)
 
 
-def entry_count(number: int, kind: str = "") -> str:
-    return f"{number} {kind}{'entry' if number == 1 else 'entries'}"
-
-
 def print_receipt(receipt: Receipt, as_json: bool) -> None:
     out = stdout()
     if as_json:

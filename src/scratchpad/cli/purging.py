@@ -84,7 +84,7 @@ def _confirm(found: AtPath | OfUser, yes: bool) -> None:
 
 
 def _described(found: AtPath | OfUser) -> str:
-    entries = output.entry_count(found.log_entries, "log ")
+    entries = counted(found.log_entries, "log entry", "log entries")
     pads = counted(found.pads, "pad")
     if isinstance(found, OfUser):
         return f"the user {found.user} ({pads}, {entries}, {counted(found.keys, 'key')})"

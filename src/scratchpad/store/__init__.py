@@ -1,10 +1,10 @@
 """Databases behind one narrow contract."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from scratchpad import settings
 from scratchpad.errors import InvalidInputError, StoreError
 from scratchpad.store.contract import Store
 from scratchpad.store.sqlite import SqliteStore
@@ -16,8 +16,7 @@ def open_store(
     """Open the store at a file path or database URL, making it if there is none and `create` allows."""
     scheme, is_url, rest = str(location).partition("://")
     if not is_url or scheme == "sqlite":
-        # Unlike Path's, this `expanduser` takes a `~name` that is no user as a plain name.
-        path = Path(os.path.expanduser(rest if is_url else location)).absolute()  # noqa: PTH111
+        path = settings.expanded(rest if is_url else location).absolute()
         return SqliteStore(path, lock_wait_seconds=lock_wait_seconds, read_only=read_only, create=create)
     if scheme in ("postgresql", "postgres"):
         with _needing_extra("postgres"):

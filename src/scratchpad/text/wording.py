@@ -4,8 +4,8 @@ from scratchpad.model import Change
 from scratchpad.text.times import age
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number} {noun if number == 1 else plural or noun + 's'}"
 
 
 def size_of_change(added: int, removed: int) -> str:

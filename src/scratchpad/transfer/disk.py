@@ -1,17 +1,16 @@
 """Users' files and folders: their paths, their text, locks on them, and what went wrong with them."""
 
-import os
 from contextlib import AbstractContextManager
 from pathlib import Path
 
+from scratchpad import settings
 from scratchpad.errors import InvalidInputError, StoreBusyError
 
 _LOCK_WAIT_SECONDS = 600
 
 
 def local_path(typed: str | Path) -> Path:
-    # Unlike Path's, this `expanduser` takes a `~name` that is no user, such as an agent's folder, as a name.
-    return Path(os.path.expanduser(typed)).resolve()  # noqa: PTH111
+    return settings.expanded(typed).resolve()
 
 
 def decoded(data: bytes, subject: str) -> str:

@@ -2,7 +2,6 @@
 
 import os
 import re
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from scratchpad import settings
@@ -42,7 +41,7 @@ class Choices(NamedTuple):
             )
         if "://" in self.db_path:
             return self.db_path
-        return str(Path(os.path.expanduser(self.db_path)).absolute())  # noqa: PTH111 - as the store reads it
+        return str(settings.expanded(self.db_path).absolute())
 
 
 def is_ours(entry: object) -> bool:

@@ -2,10 +2,9 @@
 
 from itertools import islice, takewhile
 
-from scratchpad.core.pads import lookup, managing, scopes
+from scratchpad.core.pads import lookup, managing, scopes, versions
 from scratchpad.core.session import Session
 from scratchpad.model import Pad
-from scratchpad.store.tables import VERSIONS
 
 
 def listing(session: Session, prefix: str, after: str | None, limit: int) -> list[Pad]:
@@ -21,6 +20,7 @@ def discard(session: Session, path: str, if_version: int | None) -> int:
     row = lookup.live(session, session.caller.address(path))
     if row is None:
         return 0
-    kept = session.tx.scan(VERSIONS, (row.number,), start=row.first_version, reverse=True)
+    kept = versions.latest_first(session, row, row.first_version)
+    count = sum(1 for _ in takewhile(lambda change: change.action != "delete", kept))
     managing.delete(session, path, if_version)
-    return sum(1 for _ in takewhile(lambda change: change.action != "delete", kept))
+    return count
